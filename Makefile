@@ -1,0 +1,46 @@
+# Fronts on the CMake presets. CMAKE_FLAGS goes to the configuration, BENCH_FLAGS to the benchmarks.
+
+TOOLS := $(CURDIR)/build/tools
+HAS_GPU := $(shell nvidia-smi -L >/dev/null 2>&1 && echo ON || echo OFF)
+HAS_CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
+JOBS := $(shell nproc)
+
+# Tools that scripts/conda-tools has installed are used; without them the builds look elsewhere.
+export CMAKE_PROGRAM_PATH := $(TOOLS)/opencl/bin:$(CMAKE_PROGRAM_PATH)
+ifneq ($(wildcard $(TOOLS)/opencl/installed),)
+export OCL_ICD_VENDORS ?= $(TOOLS)/opencl/etc/OpenCL/vendors
+endif
+WITH_OPENCV := -DKEENPOINT_OPENCV=$(TOOLS)/opencv
+
+.PHONY: demo test bench lint format clean
+
+demo:
+	@scripts/system-packages build tool
+	cmake --preset demo -DKEENPOINT_CUDA=$(HAS_GPU) $(CMAKE_FLAGS)
+	cmake --build --preset demo --parallel $(JOBS)
+	@scripts/demo build/demo/bin/keenpoint
+
+test:
+	@scripts/system-packages build tool test $(if $(wildcard $(TOOLS)/opencv/installed),,opencv)
+	cmake --preset test "$(WITH_OPENCV)" $(CMAKE_FLAGS)
+	cmake --build --preset test --parallel $(JOBS)
+	ctest --preset test --parallel $(JOBS)
+
+bench:
+	@scripts/system-packages build bench $(if $(HAS_CONDA),,opencv)
+	@$(if $(HAS_CONDA),scripts/conda-tools opencv,echo "Without micromamba or conda the peer is an OpenCV that lacks IPP.")
+	cmake --preset bench "$(WITH_OPENCV)" -DKEENPOINT_CUDA=$(HAS_GPU) $(CMAKE_FLAGS)
+	cmake --build --preset bench --parallel $(JOBS)
+	set -e; for bench in build/bench/bin/keenpoint_bench_*; do $$bench $(BENCH_FLAGS); done
+
+lint:
+	@scripts/system-packages build tool test bench opencl lint
+	cmake --preset lint "$(WITH_OPENCV)" $(CMAKE_FLAGS)
+	scripts/lint
+
+format:
+	@scripts/system-packages lint
+	scripts/lint --format
+
+clean:
+	rm -rf build demo

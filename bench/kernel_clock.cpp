@@ -1,0 +1,66 @@
+#include "kernel_clock.h"
+
+#include <cupti.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <mutex>
+#include <stdexcept>
+#include <utility>
+
+namespace keenpoint::bench {
+namespace {
+
+std::mutex mutex;
+Parts recorded;
+
+void check(CUptiResult result) {
+  if (result == CUPTI_SUCCESS) return;
+  const char* reason = "";
+  cuptiGetResultString(result, &reason);
+  throw std::runtime_error(std::string("CUPTI: ") + reason);
+}
+
+void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+  *size = 1 << 16;
+  *buffer = static_cast<std::uint8_t*>(std::malloc(*size));
+  *most_records = 0;
+}
+
+void read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                 std::size_t /*size*/, std::size_t used) {
+  const std::scoped_lock lock(mutex);
+  const auto add = [](const char* name, const auto* activity) {
+    for (const char* part : {name, ""}) recorded[part] += static_cast<double>(activity->end - activity->start) / 1e3;
+  };
+  for (CUpti_Activity* record = nullptr; cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+      add("fill", reinterpret_cast<CUpti_ActivityMemset4*>(record));
+    } else {
+      const auto* kernel = reinterpret_cast<CUpti_ActivityKernel9*>(record);
+      add(kernel->name, kernel);
+    }
+  }
+  std::free(buffer);
+}
+
+}  // namespace
+
+Parts kernel_clock(const Job& job) {
+  static std::once_flag started;
+  std::call_once(started, [] {
+    check(cuptiActivityRegisterCallbacks(lend_buffer, read_buffer));
+    check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_KERNEL));
+    check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMSET));
+  });
+  const auto collect = [] {
+    check(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
+    const std::scoped_lock lock(mutex);
+    return std::exchange(recorded, {});
+  };
+  collect();
+  job.run();
+  return collect();
+}
+
+}  // namespace keenpoint::bench

@@ -1,0 +1,11 @@
+keenpoint_require(CLI11 libcli11-dev CONFIG)
+keenpoint_require(PkgConfig pkg-config)
+pkg_check_modules(VIPS IMPORTED_TARGET GLOBAL QUIET vips-cpp>=8.12)
+if(NOT VIPS_FOUND)
+  message(FATAL_ERROR "The tool needs libvips 8.12 or later. On Debian or Ubuntu: apt-get install libvips-dev")
+endif()
+
+add_executable(keenpoint_cli arguments.cpp commands.cpp csv.cpp main.cpp output_files.cpp picture.cpp)
+set_target_properties(keenpoint_cli PROPERTIES OUTPUT_NAME keenpoint)
+target_compile_definitions(keenpoint_cli PRIVATE KEENPOINT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(keenpoint_cli PRIVATE keenpoint CLI11::CLI11 PkgConfig::VIPS)

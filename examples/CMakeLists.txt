@@ -1,0 +1,9 @@
+function(keenpoint_add_example name expected_output)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE keenpoint::keenpoint)
+  add_test(NAME Example.${name} COMMAND example_${name})
+  set_tests_properties(Example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected_output}")
+endfunction()
+
+keenpoint_add_example(first_corners "^16 18\n47 18\n18 47\n47 47\n$")
+keenpoint_add_example(frame_loop "frame 2: 4 corners, the best at 141 139\n$")

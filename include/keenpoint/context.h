@@ -1,0 +1,57 @@
+// The threads or the stream, and the scratch memory, that calls run on.
+#pragma once
+
+#include <memory>
+
+#include "keenpoint/device.h"
+
+namespace keenpoint {
+
+class Backend;
+
+struct ContextOptions {
+  Device device{};
+  /// The most CPU threads that a call may use; 0 means one for each core.
+  int threads = 0;
+};
+
+/// Runs calls on one device, in the order in which they are made.
+///
+/// A context serves one thread at a time, and contexts share no mutable state. Its scratch memory
+/// only grows, so a call that repeats an earlier one's shapes and options allocates nothing.
+///
+/// A GPU context takes views on its own device or in host memory. A call that touches host memory
+/// has finished when it returns. Any other call only queues its work, and a CUDA graph can capture
+/// it; the graph is valid for as long as the context lives.
+class Context {
+ public:
+  /// Throws DeviceError if the device is missing. A CUDA context makes a stream of its own, which
+  /// is ordered with the legacy default stream.
+  explicit Context(const ContextOptions& options = {});
+  explicit Context(Device device) : Context(ContextOptions{.device = device}) {}
+  /// For the library's own use.
+  explicit Context(std::unique_ptr<Backend> backend);
+
+  /// Queues work on the caller's `cudaStream_t`, which must outlive the context.
+  static Context on_cuda_stream(void* stream, int device_index = 0);
+
+  Context(Context&& other) noexcept;
+  Context& operator=(Context&& other) noexcept;
+  ~Context();
+
+  [[nodiscard]] Device device() const;
+
+  /// Returns when all queued work has finished.
+  void wait();
+
+  /// For the library's own use.
+  [[nodiscard]] Backend& backend() const;
+
+ private:
+  std::unique_ptr<Backend> backend_;
+};
+
+/// This thread's context for `device`, which calls without a context use.
+Context& default_context(Device device = {});
+
+}  // namespace keenpoint

@@ -1,0 +1,26 @@
+// FAST-9 corners.
+#pragma once
+
+#include "keenpoint/context.h"
+#include "keenpoint/image.h"
+#include "keenpoint/keypoints.h"
+#include "keenpoint/modes.h"
+
+namespace keenpoint {
+
+struct FastOptions {
+  int threshold = 20;  ///< 0 to 255.
+  bool nms = true;     ///< Keeps only 3x3 maxima of the score, and no score of 0.
+  Ties ties = Ties::last;
+  Selection selection{};
+};
+
+/// Finds the corners of a grey u8 image that lie at least 3 pixels inside it. A score is the
+/// largest threshold at which the pixel is still a corner.
+///
+/// Points are in raster order, or in rank order with `max_points` or `min_distance`.
+void fast(Context& context, const ImageView& image, const PointsOutput& out,
+          const FastOptions& options = {});
+Keypoints fast(const ImageView& image, const FastOptions& options = {});
+
+}  // namespace keenpoint

@@ -1,0 +1,43 @@
+// The enumerations of the interface. GPU kernels share this header, so it includes nothing.
+#pragma once
+
+namespace keenpoint {
+
+enum class PixelType { u8, u16, s16, u32, s32, f32, f64 };
+
+/// What stands beyond the edge of a row `abc`.
+enum class Border {
+  reflect101,  ///< cb|abc
+  reflect,     ///< ba|abc
+  replicate,   ///< aa|abc
+  zeros,       ///< 00|abc: the constant border
+};
+
+/// Which of several equal scores in a window survives suppression.
+enum class Ties {
+  last,    ///< The last in raster order.
+  strict,  ///< None, as in OpenCV's FAST.
+  all,     ///< Every one, as in OpenCV's goodFeaturesToTrack.
+};
+
+/// The result for a pixel v, a level t and a maximum m.
+enum class ThresholdMode {
+  binary,       ///< v > t ? m : 0
+  binary_inv,   ///< v <= t ? m : 0
+  trunc,        ///< v > t ? t : v
+  to_zero,      ///< v > t ? v : 0
+  to_zero_inv,  ///< v <= t ? v : 0
+};
+
+/// A way to find a threshold level from an image's histogram.
+enum class LevelMethod { otsu, triangle };
+
+/// The order of the first three channels of a colour image.
+enum class ColorOrder { rgb, bgr };
+
+/// The gradient's length: |gx| + |gy|, or the Euclidean one.
+enum class Norm { l1, l2 };
+
+enum class CornerMethod { harris, shi_tomasi };
+
+}  // namespace keenpoint

@@ -1,0 +1,84 @@
+// The seam between the checked public calls and the code that does the work.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "core/point_sink.h"
+#include "core/workspace.h"
+#include "keenpoint/image.h"
+#include "keenpoint/sobel.h"
+#include "keenpoint/threshold.h"
+#include "rules/plans.h"
+
+namespace keenpoint {
+
+// One value for the whole batch or, if `each` is not empty, one for each image.
+struct BatchValue {
+  double all = 0;
+  PerImage each{};
+};
+
+struct ThresholdPlan {
+  ThresholdMode mode;
+  BatchValue level;
+  BatchValue max_value;
+};
+
+struct SelectionPlan {
+  std::optional<ImageView> mask;  // Of the image's shape.
+  int border;
+  bool ranked;  // Otherwise raster order.
+  s64 spacing;  // The least squared distance between points; up to 1 it drops none.
+  u32 limit;    // The most points that an image may give.
+};
+
+// Operations get valid arguments, and views that are on the back end's device, aligned to their
+// type and interleaved without gaps inside each row. Row and image strides may have any sign.
+class Backend {
+ public:
+  explicit Backend(Device device) : device_(device), workspace_(device, [this] { wait(); }) {}
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] Device device() const { return device_; }
+  // Memory that lasts for one call.
+  Workspace& workspace() { return workspace_; }
+
+  // These enclose every call.
+  virtual void begin_call() {}
+  virtual void end_call() noexcept {}
+
+  virtual void wait() {}
+
+  // These two take any layout, in host memory or on the back end's device.
+  virtual void copy(Address from, MutableAddress to, std::size_t bytes) = 0;
+  virtual void copy(const ImageView& from, const MutableImageView& to) = 0;
+
+  virtual void threshold(const ImageView& image, const MutableImageView& out,
+                         const ThresholdPlan& plan) = 0;
+  virtual void threshold_level(const ImageView& image, ArrayView<double> levels,
+                               LevelMethod method) = 0;
+  virtual void to_grey(const ImageView& image, const MutableImageView& out, ColorOrder order) = 0;
+  virtual void sobel(const ImageView& image, const MutableImageView& gx, const MutableImageView& gy,
+                     const SobelOptions& options) = 0;
+  virtual void canny(const ImageView& image, const MutableImageView& out,
+                     const CannyPlan& plan) = 0;
+  virtual void corner_response(const ImageView& image, const MutableImageView& out,
+                               const ResponsePlan& plan) = 0;
+  virtual void nms(const ImageView& scores, const MutableImageView& out, const PeakPlan& plan) = 0;
+
+  virtual void fast(const ImageView& image, const FastPlan& plan, const SelectionPlan& selection,
+                    const PointSink& sink) = 0;
+  virtual void corners(const ImageView& image, const CornerPlan& plan,
+                       const SelectionPlan& selection, const PointSink& sink) = 0;
+  virtual void peaks(const ImageView& scores, const PeakPlan& plan, const SelectionPlan& selection,
+                     const PointSink& sink) = 0;
+
+ private:
+  Device device_;
+  Workspace workspace_;
+};
+
+}  // namespace keenpoint

@@ -1,0 +1,71 @@
+#include "core/call.h"
+
+#include <span>
+
+#include "core/layout.h"
+
+namespace keenpoint {
+namespace {
+
+template <typename T>
+auto as_image(ArrayView<T> values) {
+  const Shape shape{static_cast<int>(values.size), 1};
+  return BasicImageView<typename ArrayView<T>::Void>(values.data, PixelType::f64, shape,
+                                                     Strides::interleaved(PixelType::f64, shape));
+}
+
+}  // namespace
+
+Call::Call(Context& context, const Check& check) : check_(check), backend_(context.backend()) {
+  backend_.workspace().rewind();
+  backend_.begin_call();
+}
+
+Call::~Call() { backend_.end_call(); }
+
+void Call::reach(Name name, Device device) {
+  const Device own = backend_.device();
+  if (device.is_cpu()) {
+    touches_host_ = true;
+  } else if (device != own) {
+    check_.refuse(concat(name, ".device"), device.name(),
+                  concat(own.is_cpu() ? "" : "cpu or ", own.name(), ", where the context runs"));
+  }
+}
+
+bool Call::is_ready(const ImageView& view) const {
+  return view.device() == backend_.device() && has_packed_rows(view) && is_aligned(view);
+}
+
+ImageView Call::input(Name name, const ImageView& view) {
+  reach(name, view.device());
+  if (is_ready(view)) return view;
+  const MutableImageView stand_in = backend_.workspace().take_image(view.type, view.shape);
+  backend_.copy(view, stand_in);
+  return stand_in;
+}
+
+MutableImageView Call::output(Name name, const MutableImageView& view) {
+  reach(name, view.device());
+  if (is_ready(view)) return view;
+  const MutableImageView stand_in = backend_.workspace().take_image(view.type, view.shape);
+  staged_.at(staged_count_++) = {stand_in, view};
+  return stand_in;
+}
+
+PerImage Call::input(Name name, PerImage values) {
+  return {input(name, as_image(values)).data, values.size};
+}
+
+ArrayView<double> Call::output(Name name, ArrayView<double> values) {
+  return {output(name, as_image(values)).data, values.size};
+}
+
+void Call::finish() {
+  for (const StagedOutput& staged : std::span(staged_).first(staged_count_)) {
+    backend_.copy(staged.stand_in, staged.output);
+  }
+  if (touches_host_) backend_.wait();
+}
+
+}  // namespace keenpoint

@@ -1,0 +1,62 @@
+// One public call: it brings the caller's views into the form that back ends take, and back.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "core/backend.h"
+#include "core/check.h"
+#include "core/float_mode.h"
+#include "keenpoint/context.h"
+#include "keenpoint/image.h"
+
+namespace keenpoint {
+
+class Call {
+ public:
+  using Name = Check::Name;
+
+  Call(Context& context, const Check& check);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
+
+  [[nodiscard]] Backend& backend() const { return backend_; }
+
+  // Refuses memory that the back end cannot reach, and notes whether the call must wait.
+  void reach(Name name, Device device);
+
+  // Each returns its argument or, if a back end cannot take that, a stand-in in the workspace.
+  ImageView input(Name name, const ImageView& view);
+  MutableImageView output(Name name, const MutableImageView& view);
+  PerImage input(Name name, PerImage values);
+  ArrayView<double> output(Name name, ArrayView<double> values);
+
+  // Copies the stand-ins to the outputs, and waits if the call touched host memory.
+  void finish();
+
+ private:
+  struct StagedOutput {
+    ImageView stand_in;
+    MutableImageView output;
+  };
+
+  [[nodiscard]] bool is_ready(const ImageView& view) const;
+
+  DefaultFloatMode float_mode_;
+  Check check_;
+  Backend& backend_;
+  std::array<StagedOutput, 2> staged_;
+  std::size_t staged_count_ = 0;
+  bool touches_host_ = false;
+};
+
+// Runs a call that makes a new result on this thread's default context, and waits for it.
+template <typename Run>
+void run_by_default(const ImageView& image, const Run& run) {
+  Context& context = default_context(image.device());
+  run(context);
+  context.wait();
+}
+
+}  // namespace keenpoint

@@ -1,0 +1,41 @@
+// A kind of device: how to count its devices, allocate on them and run on them.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/backend.h"
+#include "keenpoint/device.h"
+
+namespace keenpoint {
+
+struct BackendOptions {
+  int threads = 0;
+  std::optional<void*> stream{};  // The caller's, if it lends one.
+};
+
+class Platform {
+ public:
+  Platform() = default;
+  Platform(const Platform&) = delete;
+  Platform& operator=(const Platform&) = delete;
+  virtual ~Platform() = default;
+
+  [[nodiscard]] virtual int device_count() const = 0;
+  [[nodiscard]] virtual std::string describe(int index) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<void> allocate(int index, std::size_t bytes) = 0;
+  [[nodiscard]] virtual std::unique_ptr<Backend> make_backend(int index,
+                                                              const BackendOptions& options) = 0;
+};
+
+// Each starts its driver on first use, and throws DeviceError with the reason if it cannot.
+Platform& cpu_platform();
+Platform& cuda_platform();
+Platform& opencl_platform();
+
+// The platform of a device that exists. For any other it throws DeviceError.
+Platform& platform_of(Device device);
+
+}  // namespace keenpoint

@@ -1,0 +1,50 @@
+// Scratch memory that only grows.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "keenpoint/array.h"
+#include "keenpoint/image.h"
+
+namespace keenpoint {
+
+// The nth request after a rewind gets the nth buffer, grown if need be. So a call that has run once
+// allocates nothing when it runs again.
+class Workspace {
+ public:
+  // `drain` returns once no queued work uses the memory.
+  explicit Workspace(Device device = {}, std::function<void()> drain = {})
+      : device_(device), drain_(std::move(drain)) {}
+
+  // Uninitialised, and aligned to 64 bytes or more.
+  MutableAddress take_bytes(std::size_t bytes);
+  MutableImageView take_image(PixelType type, Shape shape);
+
+  // For host memory.
+  template <typename T>
+  T* take(std::size_t count) {
+    return take_bytes(count * sizeof(T)).as<T>();
+  }
+
+  // Gives back all that was taken since `taken()` returned `mark`.
+  void rewind(std::size_t mark = 0) { taken_ = mark; }
+  [[nodiscard]] std::size_t taken() const { return taken_; }
+
+  // From now on outgrown buffers stay alive: a captured graph may still use them.
+  void keep_outgrown() { keeps_outgrown_ = true; }
+
+ private:
+  void grow(Buffer& buffer, std::size_t bytes);
+
+  Device device_;
+  std::function<void()> drain_;
+  std::vector<Buffer> buffers_;
+  std::vector<Buffer> outgrown_;
+  std::size_t taken_ = 0;
+  bool keeps_outgrown_ = false;
+};
+
+}  // namespace keenpoint

@@ -1,0 +1,123 @@
+#include "cpu/backend.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/layout.h"
+#include "cpu/operations.h"
+#include "cpu/selection.h"
+
+namespace keenpoint::cpu {
+namespace {
+
+// From the benchmark's cpu/*/one rows.
+constexpr double kThresholdNanosecondsPerByte = 0.03;
+constexpr Cost kLevelCost{0.4};
+constexpr Cost kGreyCost{0.2, 1};
+constexpr Cost kSobelCost{0.12};
+constexpr Cost kCannyCost{0.5};
+constexpr Cost kFastCost{0.3};
+
+Cost response_cost(const ResponsePlan& plan) { return {0.6, 6 * (plan.size + plan.block)}; }
+Cost peak_cost(const PeakPlan& plan) { return {0.4, std::max(16, 4 * plan.radius)}; }
+
+double value_for(const BatchValue& value, int image) {
+  return value.each.size > 0 ? value.each.data.as<const double>()[image] : value.all;
+}
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(int threads, bool eager) : Backend(Device::cpu()), pool_(threads, eager) {}
+
+  void copy(Address from, MutableAddress to, std::size_t bytes) override {
+    std::memcpy(to.as<void>(), from.as<const void>(), bytes);
+  }
+
+  void copy(const ImageView& from, const MutableImageView& to) override { copy_on_host(from, to); }
+
+  void threshold(const ImageView& image, const MutableImageView& out,
+                 const ThresholdPlan& plan) override {
+    const Cost cost{kThresholdNanosecondsPerByte * image.shape.channels * size_of(image.type), 1};
+    pool_.for_each_image(image.shape, cost, [&](int i, const Team& team) {
+      cpu::threshold(team, image.image(i), out.image(i), plan.mode, value_for(plan.level, i),
+                     value_for(plan.max_value, i));
+    });
+  }
+
+  void threshold_level(const ImageView& image, ArrayView<double> levels,
+                       LevelMethod method) override {
+    pool_.for_each_image(image.shape, kLevelCost, [&](int i, const Team& team) {
+      levels.data.as<double>()[i] = cpu::threshold_level(team, image.image(i), method);
+    });
+  }
+
+  void to_grey(const ImageView& image, const MutableImageView& out, ColorOrder order) override {
+    map(cpu::to_grey, kGreyCost, image, out, order);
+  }
+
+  void sobel(const ImageView& image, const MutableImageView& gx, const MutableImageView& gy,
+             const SobelOptions& options) override {
+    pool_.for_each_image(image.shape, kSobelCost, [&](int i, const Team& team) {
+      cpu::sobel(team, image.image(i), gx.image(i), gy.image(i), options);
+    });
+  }
+
+  void canny(const ImageView& image, const MutableImageView& out, const CannyPlan& plan) override {
+    map(cpu::canny, kCannyCost, image, out, plan);
+  }
+
+  void corner_response(const ImageView& image, const MutableImageView& out,
+                       const ResponsePlan& plan) override {
+    map(cpu::corner_response, response_cost(plan), image, out, plan);
+  }
+
+  void nms(const ImageView& scores, const MutableImageView& out, const PeakPlan& plan) override {
+    map(cpu::nms, peak_cost(plan), scores, out, plan);
+  }
+
+  void fast(const ImageView& image, const FastPlan& plan, const SelectionPlan& selection,
+            const PointSink& sink) override {
+    detect(cpu::fast, kFastCost, image, plan, selection, sink);
+  }
+
+  void corners(const ImageView& image, const CornerPlan& plan, const SelectionPlan& selection,
+               const PointSink& sink) override {
+    detect(cpu::corners, response_cost(plan.response), image, plan, selection, sink);
+  }
+
+  void peaks(const ImageView& scores, const PeakPlan& plan, const SelectionPlan& selection,
+             const PointSink& sink) override {
+    detect(cpu::peaks, peak_cost(plan), scores, plan, selection, sink);
+  }
+
+ private:
+  template <typename Operation, typename Plan>
+  void map(Operation operation, Cost cost, const ImageView& image, const MutableImageView& out,
+           const Plan& plan) {
+    pool_.for_each_image(image.shape, cost, [&](int i, const Team& team) {
+      operation(team, image.image(i), out.image(i), plan);
+    });
+  }
+
+  template <typename Detector, typename Plan>
+  void detect(Detector detector, Cost cost, const ImageView& image, const Plan& plan,
+              const SelectionPlan& selection, const PointSink& sink) {
+    pool_.for_each_image(image.shape, cost, [&](int i, const Team& team) {
+      Candidates candidates(team, image.shape, selection, i);
+      detector(team, image.image(i), plan, candidates);
+      const Selected selected = select(candidates.gather(), image.shape, selection, team.lead());
+      const auto size = static_cast<u32>(selected.keys.size());
+      write_points(selected.keys, image.shape.width, sink.accept(i, {size, selected.found}));
+    });
+  }
+
+  ThreadPool pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(int threads, bool eager) {
+  return std::make_unique<CpuBackend>(threads, eager);
+}
+
+}  // namespace keenpoint::cpu

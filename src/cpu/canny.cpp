@@ -1,0 +1,164 @@
+// Each band turns rolling rows of gradients into two bit planes and links its own edges. Only the
+// vectors with a magnitude above `low` are tested for ridges. Edges then cross the seams between
+// bands, and the bits become bytes.
+
+#include <utility>
+
+#include "cpu/hysteresis.h"
+#include "cpu/operations.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/canny.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/lanes-inl.h"
+#include "cpu/sobel_rows-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace keenpoint::cpu::HWY_NAMESPACE {
+namespace {
+
+template <int Size, Norm Length>
+class RidgeRows {
+ public:
+  RidgeRows(Workspace& scratch, Plane<const u8> image, const CannyPlan& plan, int first_row)
+      : sobel_(scratch, image, Border::replicate, {0, image.width}, std::max(first_row, 0)),
+        width_(image.width),
+        height_(image.height),
+        low_(static_cast<Lane>(plan.low)),
+        high_(static_cast<Lane>(plan.high)),
+        gradients_(scratch, 2, 2 * round_up(image.width, lanes_of(D()))),
+        magnitudes_(scratch, 3, image.width),
+        shortlists_(scratch, 2, image.width + 1) {}
+
+  // Rows come in order. The magnitude is 0 outside the image.
+  HWY_NOINLINE Shortlist measure(int y) {
+    const D d;
+    Lane* const magnitudes = magnitudes_[y + 1];
+    Shortlist shortlist{shortlists_[y + 1], 0};
+    if (y < 0 || y >= height_) {
+      std::fill_n(magnitudes, width_, 0);
+      return shortlist;
+    }
+    Lane* const gradients = gradients_[y];
+    const auto low = hn::Set(d, low_);
+    sobel_.next([&](std::ptrdiff_t x, auto sobel_x, auto sobel_y) KP_LAMBDA {
+      const auto gx = lane_rules::canny_gradient<Size>(sobel_x);
+      const auto gy = lane_rules::canny_gradient<Size>(sobel_y);
+      const auto magnitude = lane_rules::canny_magnitude<Length>(gx, gy);
+      hn::Store(gx, d, gradients + 2 * x);
+      hn::Store(gy, d, gradients + 2 * x + lanes_of(d));
+      hn::Store(magnitude, d, magnitudes + x);
+      shortlist.add_if(!hn::AllFalse(d, hn::Gt(magnitude, low)), static_cast<int>(x));
+    });
+    hn::StoreU(hn::Zero(d), d, magnitudes + width_);
+    return shortlist;
+  }
+
+  // Needs the rows above and below to be measured.
+  HWY_NOINLINE void classify(int y, Shortlist shortlist, const EdgePlanes& planes) const {
+    const D d;
+    const auto low = hn::Set(d, low_);
+    const auto high = hn::Set(d, high_);
+    const Lane* const gradients = gradients_[y];
+    const std::array<const Lane*, 3> rows{magnitudes_[y], magnitudes_[y + 1], magnitudes_[y + 2]};
+    u64* const pending = planes.pending(y);
+    u64* const edges = planes.edges(y);
+    planes.clear_row(y);
+    for (const std::size_t x : shortlist) {
+      const auto magnitude = [&](int dx, int dy)
+                                 KP_LAMBDA { return hn::LoadU(d, rows[dy + 1] + x + dx); };
+      const auto ridge = lane_rules::is_ridge(hn::Load(d, gradients + 2 * x),
+                                              hn::Load(d, gradients + 2 * x + lanes_of(d)), magnitude);
+      const u64 weak = bits_of(d, hn::And(ridge, hn::Gt(magnitude(0, 0), low)));
+      const u64 strong = bits_of(d, hn::And(ridge, hn::Gt(magnitude(0, 0), high)));
+      pending[x / 64] |= (weak ^ strong) << (x % 64);
+      edges[x / 64] |= strong << (x % 64);
+    }
+  }
+
+ private:
+  using Lane = std::conditional_t<Length == Norm::l1, SobelLane<Size>, s32>;
+  using D = Tag<Lane>;
+
+  SobelRows<Size, Lane> sobel_;
+  int width_;
+  int height_;
+  Lane low_;
+  Lane high_;
+  RowRing<Lane> gradients_;  // Vectors of gx and gy alternate.
+  RowRing<Lane> magnitudes_;
+  RowRing<int> shortlists_;
+};
+
+template <int Size, Norm Length>
+void classify_rows(const Band& band, Plane<const u8> image, const CannyPlan& plan,
+                   const EdgePlanes& planes) {
+  RidgeRows<Size, Length> ridges(band.worker.scratch, image, plan, band.rows.begin - 1);
+  ridges.measure(band.rows.begin - 1);
+  Shortlist next = ridges.measure(band.rows.begin);
+  for (int y = band.rows.begin; y < band.rows.end; ++y) {
+    ridges.classify(y, std::exchange(next, ridges.measure(y + 1)), planes);
+  }
+}
+
+template <Norm Length>
+void classify_by_size(const Band& band, Plane<const u8> image, const CannyPlan& plan,
+                      const EdgePlanes& planes) {
+  switch (plan.size) {
+    case 3: return classify_rows<3, Length>(band, image, plan, planes);
+    case 5: return classify_rows<5, Length>(band, image, plan, planes);
+    default: return classify_rows<7, Length>(band, image, plan, planes);
+  }
+}
+
+void classify_band(const Band& band, Plane<const u8> image, const CannyPlan& plan,
+                   const EdgePlanes& planes) {
+  if (plan.norm == Norm::l1) {
+    classify_by_size<Norm::l1>(band, image, plan, planes);
+  } else {
+    classify_by_size<Norm::l2>(band, image, plan, planes);
+  }
+}
+
+void write_edges(Range rows, const EdgePlanes& planes, Plane<u8> out) {
+  const Tag<u8> d;
+  for (int y = rows.begin; y < rows.end; ++y) {
+    const u64* const edges = planes.edges(y);
+    u8* const row = out.row(y);
+    for (std::size_t x = 0; x < static_cast<std::size_t>(out.width); x += lanes_of(d)) {
+      const auto bits = std::bit_cast<std::array<u8, 8>>(edges[x / 64] >> (x % 64));
+      store_up_to(hn::VecFromMask(d, hn::LoadMaskBits(d, bits.data())), d, row + x,
+                  out.width - static_cast<std::ptrdiff_t>(x));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace keenpoint::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace keenpoint::cpu {
+
+HWY_EXPORT(classify_band);
+HWY_EXPORT(write_edges);
+
+void canny(const Team& team, const ImageView& image, const MutableImageView& out,
+           const CannyPlan& plan) {
+  const EdgePlanes planes(team.lead().scratch, image.shape.width, image.shape.height);
+  team.for_each_band([&](const Band& band) {
+    HWY_DYNAMIC_DISPATCH(classify_band)(band, Plane<const u8>(image), plan, planes);
+    planes.link(band.rows, band.rows, band.worker);
+  });
+  for (int band = 1; band < team.band_count(); ++band) {
+    const int seam = team.rows_of(band).begin;
+    planes.link({seam - 1, seam + 1}, {0, image.shape.height}, team.lead());
+  }
+  team.for_each_band([&](const Band& band) {
+    HWY_DYNAMIC_DISPATCH(write_edges)(band.rows, planes, Plane<u8>(out));
+  });
+}
+
+}  // namespace keenpoint::cpu
+#endif

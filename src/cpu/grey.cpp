@@ -1,0 +1,84 @@
+#include "cpu/operations.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/grey.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace keenpoint::cpu::HWY_NAMESPACE {
+namespace {
+
+template <typename T, int Channels>
+void convert_rows(Range rows, Plane<const T> image, Plane<T> out, ColorOrder order) {
+  using Wide = hwy::MakeWide<T>;
+  const Tag<Wide> wide;
+  const hn::Rebind<T, Tag<Wide>> d;
+  const std::ptrdiff_t lanes = lanes_of(d);
+  const auto convert = [&](const T* pixels) KP_LAMBDA {
+    auto first = hn::Undefined(d);
+    auto green = first;
+    auto third = first;
+    if constexpr (Channels == 3) {
+      hn::LoadInterleaved3(d, pixels, first, green, third);
+    } else {
+      auto alpha = first;
+      hn::LoadInterleaved4(d, pixels, first, green, third, alpha);
+    }
+    const bool is_rgb = order == ColorOrder::rgb;
+    const auto grey =
+        lane_rules::grey(hn::PromoteTo(wide, is_rgb ? first : third), hn::PromoteTo(wide, green),
+                         hn::PromoteTo(wide, is_rgb ? third : first));
+    return hn::DemoteTo(d, hn::BitCast(hn::RebindToSigned<Tag<Wide>>(), grey));
+  };
+
+  for (int y = rows.begin; y < rows.end; ++y) {
+    const T* const from = image.row(y);
+    T* const to = out.row(y);
+    std::ptrdiff_t x = 0;
+    for (; x + lanes <= image.width; x += lanes) hn::StoreU(convert(from + x * Channels), d, to + x);
+    if (x == image.width) continue;
+    if (x > 0) {
+      x = image.width - lanes;
+      hn::StoreU(convert(from + x * Channels), d, to + x);
+    } else {
+      T narrow[kVectorBytes * Channels] = {};
+      std::copy_n(from, image.width * Channels, narrow);
+      store_up_to(convert(narrow), d, to, image.width);
+    }
+  }
+}
+
+template <typename T>
+void convert_by_channels(Range rows, const ImageView& image, const MutableImageView& out,
+                         ColorOrder order) {
+  const auto convert = image.shape.channels == 3 ? convert_rows<T, 3> : convert_rows<T, 4>;
+  convert(rows, Plane<const T>(image), Plane<T>(out), order);
+}
+
+void grey_rows(Range rows, const ImageView& image, const MutableImageView& out, ColorOrder order) {
+  if (image.type == PixelType::u8) {
+    convert_by_channels<u8>(rows, image, out, order);
+  } else {
+    convert_by_channels<u16>(rows, image, out, order);
+  }
+}
+
+}  // namespace
+}  // namespace keenpoint::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace keenpoint::cpu {
+
+HWY_EXPORT(grey_rows);
+
+void to_grey(const Team& team, const ImageView& image, const MutableImageView& out,
+             ColorOrder order) {
+  team.for_each_band(
+      [&](const Band& band) { HWY_DYNAMIC_DISPATCH(grey_rows)(band.rows, image, out, order); });
+}
+
+}  // namespace keenpoint::cpu
+#endif

@@ -1,0 +1,194 @@
+// Highway's lanes as the rules use them, and the helpers that every vector driver needs.
+//
+// Drivers change lane types only through Rebind, never by splitting a vector, so they also compile
+// for Highway's one-lane target.
+
+#if defined(KEENPOINT_CPU_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef KEENPOINT_CPU_LANES_INL_H_
+#undef KEENPOINT_CPU_LANES_INL_H_
+#else
+#define KEENPOINT_CPU_LANES_INL_H_
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "core/workspace.h"
+#include "rules/base.h"
+#include "rules/plans.h"
+#include "rules/threshold_values.h"
+
+// Keeps a lambda's captures in registers: vector stores may alias anything that is in memory.
+#define KP_LAMBDA __attribute__((always_inline)) HWY_ATTR
+
+HWY_BEFORE_NAMESPACE();
+namespace keenpoint::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+namespace lane_rules {
+
+using hn::Abs, hn::Add, hn::And, hn::Ge, hn::Gt, hn::IfThenElse, hn::IfThenElseZero, hn::Max,
+    hn::Min, hn::Mul, hn::Neg, hn::Not, hn::Or, hn::SaturatedSub, hn::ShiftRight, hn::Sqrt, hn::Sub,
+    hn::Xor;
+
+// The operations that rules/scalar.h defines beyond Highway's.
+// NOLINTBEGIN(readability-identifier-naming)
+template <typename V, typename T>
+KP_INLINE V Splat(V /*like*/, T value) {
+  return hn::Set(hn::DFromV<V>(), static_cast<hn::TFromV<V>>(value));
+}
+
+template <typename V>
+KP_INLINE V AddProduct(V sum, V a, V b) {
+  if constexpr (kIsFloat<hn::TFromV<V>>) {
+    return hn::MulAdd(a, b, sum);
+  } else {
+    return Add(sum, Mul(a, b));
+  }
+}
+
+template <int Factor, typename V>
+KP_INLINE V AddTimes(V sum, V a) {
+  if constexpr (Factor == 2) {
+    return Add(sum, Add(a, a));
+  } else if constexpr (Factor == 4 && !kIsFloat<hn::TFromV<V>>) {
+    return Add(sum, hn::ShiftLeft<2>(a));
+  } else {
+    return AddProduct(sum, a, Splat(a, Factor));
+  }
+}
+
+template <int Numerator, typename V>
+KP_INLINE V MulFraction15(V a) {
+  if constexpr (sizeof(hn::TFromV<V>) == 2) {
+    return hn::MulHigh(a, Splat(a, 2 * Numerator));
+  } else {
+    return ShiftRight<15>(Mul(a, Splat(a, Numerator)));
+  }
+}
+// NOLINTEND(readability-identifier-naming)
+
+#include "rules/lane_rules.inc"
+
+}  // namespace lane_rules
+
+// No vector is longer, so its mask fits a word and scratch rows have a known padding.
+constexpr int kVectorBytes = 64;
+
+template <typename T>
+using Tag = hn::CappedTag<T, kVectorBytes / sizeof(T)>;
+
+template <typename D>
+KP_INLINE int lanes_of(D d) {
+  return static_cast<int>(hn::Lanes(d));
+}
+
+// Loads values of a type that is no wider than the lanes.
+template <typename D, typename T>
+KP_INLINE hn::Vec<D> load_as(D d, const T* from) {
+  using Lane = hn::TFromD<D>;
+  const auto loaded = hn::LoadU(hn::Rebind<T, D>(), from);
+  if constexpr (std::is_same_v<T, Lane>) {
+    return loaded;
+  } else if constexpr (!kIsFloat<Lane>) {
+    return hn::PromoteTo(d, loaded);
+  } else if constexpr (sizeof(Lane) == 4) {
+    return hn::ConvertTo(d, load_as(hn::Rebind<s32, D>(), from));
+  } else {
+    return hn::PromoteTo(d, load_as(hn::Rebind<s32, D>(), from));
+  }
+}
+
+// These two touch only the first `count` values, where that is less than a vector.
+template <typename D, typename T>
+KP_INLINE hn::Vec<D> load_up_to(D d, const T* from, std::ptrdiff_t count) {
+  if (count >= lanes_of(d)) [[likely]] {
+    return load_as(d, from);
+  }
+  T part[kVectorBytes / sizeof(T)] = {};
+  std::copy_n(from, count, part);
+  return load_as(d, part);
+}
+
+template <typename D, typename T>
+KP_INLINE void store_up_to(hn::Vec<D> values, D d, T* to, std::ptrdiff_t count) {
+  if (count >= lanes_of(d)) [[likely]] {
+    hn::StoreU(values, d, to);
+    return;
+  }
+  T whole[kVectorBytes / sizeof(T)];
+  hn::StoreU(values, d, whole);
+  // Pieces of fixed sizes, since a call to memcpy would make the caller's loop spill its vectors.
+  const T* from = whole;
+  KP_UNROLL
+  for (int piece = kVectorBytes / sizeof(T) / 2; piece > 0; piece /= 2) {
+    if ((count & piece) == 0) continue;
+    std::memcpy(to, from, piece * sizeof(T));
+    to += piece;
+    from += piece;
+  }
+}
+
+// Bit i is lane i.
+template <typename D>
+KP_INLINE u64 bits_of(D d, hn::Mask<D> mask) {
+  u8 bytes[8];
+  hwy::UnsignedFromSize<(hn::MaxLanes(D()) + 7) / 8> bits = 0;
+  const std::size_t stored = hn::StoreMaskBits(d, mask, bytes);
+  std::memcpy(&bits, bytes, stored);
+  return bits;
+}
+
+template <typename Visit>
+KP_INLINE void for_each_bit(u64 bits, const Visit& visit) {
+  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+}
+
+// Rows in scratch memory that take turns. Each is aligned, and has `margin` more values and a
+// vector to spare on either side.
+template <typename T>
+class RowRing {
+ public:
+  RowRing(Workspace& scratch, int count, int width, T initial = 0, int margin = 0)
+      : count_(count),
+        lead_(padded(margin)),
+        pitch_(2 * lead_ + round_up(width, kLanes)),
+        values_(scratch.take<T>(pitch_ * count)) {
+    std::fill_n(values_, pitch_ * count, initial);
+  }
+
+  // `index` is not negative.
+  [[nodiscard]] T* operator[](int index) const { return values_ + lead_ + index % count_ * pitch_; }
+
+ private:
+  static constexpr int kLanes = kVectorBytes / sizeof(T);
+  static int padded(int margin) { return round_up(margin, kLanes) + kLanes; }
+
+  int count_;
+  std::ptrdiff_t lead_;
+  std::ptrdiff_t pitch_;
+  T* values_;
+};
+
+// The vectors of a row that deserve a closer look. Listing them and then walking the list takes no
+// branch that depends on the picture.
+struct Shortlist {
+  int* columns;
+  std::ptrdiff_t size;
+
+  KP_INLINE void add_if(bool listed, int column) {
+    columns[size] = column;
+    size += listed ? 1 : 0;
+  }
+  [[nodiscard]] const int* begin() const { return columns; }
+  [[nodiscard]] const int* end() const { return columns + size; }
+};
+
+}  // namespace keenpoint::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,60 @@
+#include "rules/level.h"
+
+#include <algorithm>
+#include <functional>
+#include <mutex>
+
+#include "cpu/operations.h"
+
+namespace keenpoint::cpu {
+namespace {
+
+template <typename T>
+constexpr int kBins = 1 << (8 * sizeof(T));
+
+template <typename T>
+void add_histogram(const u32* part, u32* total) {
+  std::transform(part, part + kBins<T>, total, total, std::plus());
+}
+
+template <typename T>
+const u32* count_rows(const Band& band, Plane<const T> image) {
+  // Neighbours are often equal, and counting them in one table would make each wait for the last.
+  constexpr int kTables = sizeof(T) == 1 ? 4 : 1;
+  u32* const tables = band.worker.scratch.take<u32>(kTables * kBins<T>);
+  std::fill_n(tables, kTables * kBins<T>, 0);
+  for (int y = band.rows.begin; y < band.rows.end; ++y) {
+    const T* const row = image.row(y);
+    int x = 0;
+    for (; x + kTables <= image.width; x += kTables) {
+      for (int table = 0; table < kTables; ++table) ++tables[table * kBins<T> + row[x + table]];
+    }
+    for (; x < image.width; ++x) ++tables[row[x]];
+  }
+  for (int table = 1; table < kTables; ++table) add_histogram<T>(tables + table * kBins<T>, tables);
+  return tables;
+}
+
+template <typename T>
+int find_level(const Team& team, Plane<const T> image, LevelMethod method) {
+  u32* const histogram = team.lead().scratch.take<u32>(kBins<T>);
+  std::fill_n(histogram, kBins<T>, 0);
+  std::mutex mutex;
+  team.for_each_band([&](const Band& band) {
+    const u32* part = count_rows(band, image);
+    const std::scoped_lock lock(mutex);
+    add_histogram<T>(part, histogram);
+  });
+  if (method == LevelMethod::triangle) return rules::triangle_level(histogram);
+  const rules::Mass all = rules::mass_of(histogram, 0, kBins<T>);
+  return rules::best_split(histogram, 0, kBins<T>, {0, 0}, all).level;
+}
+
+}  // namespace
+
+int threshold_level(const Team& team, const ImageView& image, LevelMethod method) {
+  return image.type == PixelType::u8 ? find_level(team, Plane<const u8>(image), method)
+                                     : find_level(team, Plane<const u16>(image), method);
+}
+
+}  // namespace keenpoint::cpu

@@ -1,0 +1,179 @@
+// Corner responses, one row after another.
+
+#if defined(KEENPOINT_CPU_RESPONSE_ROWS_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef KEENPOINT_CPU_RESPONSE_ROWS_INL_H_
+#undef KEENPOINT_CPU_RESPONSE_ROWS_INL_H_
+#else
+#define KEENPOINT_CPU_RESPONSE_ROWS_INL_H_
+#endif
+
+#include "cpu/lanes-inl.h"
+#include "cpu/sobel_rows-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace keenpoint::cpu::HWY_NAMESPACE {
+
+// Each column keeps its sums of the three products over the block's rows: a new row of gradients
+// adds to them and the oldest is taken away. `Sum` holds every such integer exactly, even where it
+// is a float. A response then adds up the block's columns.
+//
+// `Block` is the plan's, or 0 if that is known only at run time.
+template <int Size, typename Sum, int Block = 0>
+class ResponseRows {
+ public:
+  ResponseRows(Workspace& scratch, Plane<const u8> image, const ResponsePlan& plan, Range columns,
+               int first_row)
+      : plan_(plan),
+        width_(image.width),
+        height_(image.height),
+        columns_(columns),
+        summed_{std::max(columns.begin - before(), 0), std::min(columns.end + after(), width_)},
+        next_gradient_row_(first_row - before()),
+        sobel_(scratch, image, Border::reflect101, summed_, next_gradient_row_),
+        gradients_(scratch, 2 * (block() + 1), summed_.size()),
+        sums_(scratch, 3, summed_.size(), 0, block()) {
+    for (int i = 1; i < block(); ++i) slide_down();
+  }
+
+  void next(float* out) {
+    slide_down();
+    mirror_sums();
+    const bool floored = plan_.floor > -std::numeric_limits<float>::infinity();
+    if (plan_.method == CornerMethod::harris) {
+      floored ? respond<CornerMethod::harris, true>(out) : respond<CornerMethod::harris, false>(out);
+    } else {
+      respond<CornerMethod::shi_tomasi, true>(out);
+    }
+  }
+
+ private:
+  using D = Tag<Sum>;
+  using Lane = SobelLane<Size>;
+
+  [[nodiscard]] int block() const { return Block > 0 ? Block : plan_.block; }
+  [[nodiscard]] int before() const { return block() / 2; }
+  [[nodiscard]] int after() const { return (block() - 1) / 2; }
+
+  HWY_NOINLINE void slide_down() {
+    Lane* const new_x = gradients_[2 * turn_];
+    Lane* const new_y = gradients_[2 * turn_ + 1];
+    ++turn_;
+    const Lane* const old_x = gradients_[2 * turn_];
+    const Lane* const old_y = gradients_[2 * turn_ + 1];
+    const int count = summed_.size();
+
+    sobel_.next([&](std::ptrdiff_t i, auto gx, auto gy) KP_LAMBDA {
+      hn::Store(gx, Tag<Lane>(), new_x + i);
+      hn::Store(gy, Tag<Lane>(), new_y + i);
+    });
+    if (rules::is_mirrored(next_gradient_row_++, height_)) {
+      std::transform(new_y, new_y + count, new_y, std::negate<Lane>());
+    }
+
+    const D d;
+    Sum* const xx = sums_[0];
+    Sum* const xy = sums_[1];
+    Sum* const yy = sums_[2];
+    for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
+      const auto gx = load_as(d, new_x + i);
+      const auto gy = load_as(d, new_y + i);
+      const auto gone_x = load_as(d, old_x + i);
+      const auto gone_y = load_as(d, old_y + i);
+      const auto slide = [&](Sum* sums, auto a, auto b, auto gone_a, auto gone_b) KP_LAMBDA {
+        const auto without = subtract_product(hn::Load(d, sums + i), gone_a, gone_b);
+        hn::Store(lane_rules::AddProduct(without, a, b), d, sums + i);
+      };
+      slide(xx, gx, gx, gone_x, gone_x);
+      slide(xy, gx, gy, gone_x, gone_y);
+      slide(yy, gy, gy, gone_y, gone_y);
+    }
+  }
+
+  static KP_INLINE hn::Vec<D> subtract_product(hn::Vec<D> sum, hn::Vec<D> a, hn::Vec<D> b) {
+    if constexpr (kIsFloat<Sum>) {
+      return hn::NegMulAdd(a, b, sum);
+    } else {
+      return hn::Sub(sum, hn::Mul(a, b));
+    }
+  }
+
+  // The border applies a second time, to the products.
+  void mirror_sums() {
+    const auto mirror = [&](int x) {
+      const int source = rules::fold(x, width_, Border::reflect101);
+      for (int product = 0; product < 3; ++product) {
+        sums_[product][x - summed_.begin] = sums_[product][source - summed_.begin];
+      }
+    };
+    for (int x = columns_.begin - before(); x < 0; ++x) mirror(x);
+    for (int x = width_; x < columns_.end + after(); ++x) mirror(x);
+  }
+
+  template <CornerMethod Method, bool Floored>
+  HWY_NOINLINE void respond(float* out) const {
+    const D d;
+    const hn::Rebind<float, D> df;
+    const ResponsePlan plan = plan_;
+    const int side = block();
+    const std::ptrdiff_t count = columns_.size();
+    const int first = columns_.begin - before() - summed_.begin;
+    const Sum* const xx = sums_[0] + first;
+    const Sum* const xy = sums_[1] + first;
+    const Sum* const yy = sums_[2] + first;
+    const auto to_f32 = [&](auto sum) KP_LAMBDA {
+      if constexpr (std::is_same_v<Sum, float>) {
+        return sum;
+      } else if constexpr (std::is_same_v<Sum, double>) {
+        return hn::DemoteTo(df, sum);
+      } else {
+        return hn::ConvertTo(df, sum);
+      }
+    };
+
+    for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
+      auto a = hn::LoadU(d, xx + i);
+      auto b = hn::LoadU(d, xy + i);
+      auto c = hn::LoadU(d, yy + i);
+      for (int dx = 1; dx < side; ++dx) {
+        a = hn::Add(a, hn::LoadU(d, xx + i + dx));
+        b = hn::Add(b, hn::LoadU(d, xy + i + dx));
+        c = hn::Add(c, hn::LoadU(d, yy + i + dx));
+      }
+      auto response = lane_rules::corner_response<Method>(to_f32(a), to_f32(b), to_f32(c), plan);
+      if constexpr (Floored) response = lane_rules::floor_response(response, plan);
+      store_up_to(response, df, out + i, count - i);
+    }
+  }
+
+  ResponsePlan plan_;
+  int width_;
+  int height_;
+  Range columns_;
+  Range summed_;  // The columns of the image that those responses reach.
+  int next_gradient_row_;
+  int turn_ = 0;
+  SobelRows<Size> sobel_;
+  RowRing<Lane> gradients_;  // Rows of gx and gy alternate.
+  RowRing<Sum> sums_;
+};
+
+// Calls `visit` with the type of the quickest ResponseRows that is exact for the plan.
+template <typename Visit>
+void visit_response_rows(const ResponsePlan& plan, const Visit& visit) {
+  if (plan.size == 3 && plan.block == 3) {
+    visit(std::type_identity<ResponseRows<3, float, 3>>());
+  } else if (plan.size == 3) {
+    visit(std::type_identity<ResponseRows<3, s32>>());
+  } else if (plan.size == 5 && plan.block <= 3) {
+    visit(std::type_identity<ResponseRows<5, s32>>());
+  } else if (plan.size == 5) {
+    visit(std::type_identity<ResponseRows<5, double>>());
+  } else {
+    visit(std::type_identity<ResponseRows<7, double>>());
+  }
+}
+
+}  // namespace keenpoint::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

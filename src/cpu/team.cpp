@@ -1,0 +1,104 @@
+#include "cpu/team.h"
+
+#include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+
+#include "core/float_mode.h"
+#include "core/layout.h"
+
+namespace keenpoint::cpu {
+namespace {
+
+// Chosen with the benchmark's cpu/*/all rows.
+constexpr double kLeastParallelNanoseconds = 60e3;
+constexpr double kLeastBandNanoseconds = 25e3;
+constexpr int kBandsPerThread = 4;  // Evens out pictures that are busier in some rows.
+
+double nanoseconds_for(Shape shape, Cost cost) {
+  return static_cast<double>(pixel_count(shape)) * cost.nanoseconds_per_pixel;
+}
+
+// Gives back the scratch memory that was taken during its life.
+class ScratchScope {
+ public:
+  explicit ScratchScope(Worker& worker) : scratch_(worker.scratch), mark_(scratch_.taken()) {}
+  ScratchScope(const ScratchScope&) = delete;
+  ScratchScope& operator=(const ScratchScope&) = delete;
+  ~ScratchScope() { scratch_.rewind(mark_); }
+
+ private:
+  Workspace& scratch_;
+  std::size_t mark_;
+};
+
+}  // namespace
+
+struct ThreadPool::Arena {
+  explicit Arena(int threads) : arena(threads), workers(threads) {}
+
+  tbb::task_arena arena;
+  std::vector<Worker> workers;
+};
+
+ThreadPool::ThreadPool(int threads, bool eager)
+    : threads_(threads > 0 ? threads : tbb::info::default_concurrency()), eager_(eager) {}
+
+ThreadPool::~ThreadPool() = default;
+
+int ThreadPool::band_count(Shape shape, Cost cost) const {
+  if (threads_ == 1) return 1;
+  if (eager_) return std::min(threads_, shape.height);
+  const double nanoseconds = nanoseconds_for(shape, cost);
+  if (nanoseconds < kLeastParallelNanoseconds) return 1;
+  const int worthwhile = static_cast<int>(
+      std::min<double>(nanoseconds / kLeastBandNanoseconds, threads_ * kBandsPerThread));
+  const int count = std::clamp(shape.height / cost.least_band_rows, 1, worthwhile);
+  return count > threads_ ? count - count % threads_ : count;
+}
+
+void ThreadPool::for_each_image(Shape shape, Cost cost, Task<int, const Team&> task) {
+  const int bands = band_count(shape, cost);
+  const bool is_worth_threads =
+      threads_ > 1 &&
+      (eager_ || nanoseconds_for(shape, cost) * shape.batch >= kLeastParallelNanoseconds);
+  const bool images_split_evenly = shape.batch >= threads_ * kBandsPerThread;
+  if (is_worth_threads && (images_split_evenly || (bands < threads_ && shape.batch > bands))) {
+    run(shape.batch,
+        [&](int image, Worker& worker) { task(image, Team(nullptr, worker, shape.height, 1)); });
+    return;
+  }
+  for (int image = 0; image < shape.batch; ++image) {
+    const ScratchScope scope(lead_);
+    task(image, Team(this, lead_, shape.height, bands));
+  }
+}
+
+void ThreadPool::run(int count, Task<int, Worker&> task) {
+  if (!arena_) arena_ = std::make_unique<Arena>(std::min(threads_, tbb::info::default_concurrency()));
+  const auto run_one = [&](const tbb::blocked_range<int>& one) {
+    const DefaultFloatMode float_mode;
+    Worker& worker = arena_->workers[tbb::this_task_arena::current_thread_index()];
+    const ScratchScope scope(worker);
+    task(one.begin(), worker);
+  };
+  arena_->arena.execute([&] {
+    // Isolated, so that a cancelled task group of the caller's cannot leave bands undone.
+    tbb::task_group_context group(tbb::task_group_context::isolated);
+    tbb::parallel_for(tbb::blocked_range<int>(0, count), run_one, tbb::simple_partitioner(), group);
+  });
+}
+
+void Team::for_each_band(Task<const Band&> task) const {
+  if (band_count_ == 1) {
+    const ScratchScope scope(lead_);
+    task({0, rows_of(0), lead_});
+  } else {
+    pool_->run(band_count_, [&](int band, Worker& worker) { task({band, rows_of(band), worker}); });
+  }
+}
+
+}  // namespace keenpoint::cpu

@@ -1,0 +1,106 @@
+// Spreads a call over threads: by whole images if there are enough, and otherwise by bands of rows.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/workspace.h"
+#include "cpu/plane.h"
+#include "rules/selection.h"
+
+namespace keenpoint::cpu {
+
+// A borrowed callable. Unlike std::function it never allocates.
+template <typename... Arguments>
+class Task {
+ public:
+  template <typename Callable>
+  Task(const Callable& callable)
+      : callable_(&callable), call_([](const void* self, Arguments... arguments) {
+          (*static_cast<const Callable*>(self))(arguments...);
+        }) {}
+
+  void operator()(Arguments... arguments) const { call_(callable_, arguments...); }
+
+ private:
+  const void* callable_;
+  void (*call_)(const void*, Arguments...);
+};
+
+// Pixels of one word of a bit plane that hysteresis has reached.
+struct Seed {
+  u64 word;
+  u64 bits;
+};
+
+// On a cache line of its own, since neighbouring bands append at the same time.
+struct alignas(64) KeyList {
+  std::vector<rules::Key> keys;
+};
+
+// The memory of one thread, kept from call to call.
+struct alignas(64) Worker {
+  Workspace scratch;
+  std::vector<Seed> frontier;
+  std::vector<Seed> next_frontier;
+  std::vector<KeyList> band_keys;
+};
+
+struct Band {
+  int index;
+  Range rows;
+  Worker& worker;  // Its scratch memory is given back when the band ends.
+};
+
+// What an operation costs on one thread, which decides whether more threads pay.
+struct Cost {
+  double nanoseconds_per_pixel;
+  int least_band_rows = 16;  // Bands repeat the rows that their stencil reaches.
+};
+
+class ThreadPool;
+
+// The threads that work on one image.
+class Team {
+ public:
+  Team(ThreadPool* pool, Worker& lead, int height, int band_count)
+      : pool_(pool), lead_(lead), height_(height), band_count_(band_count) {}
+
+  // Its memory lasts until the image is done.
+  [[nodiscard]] Worker& lead() const { return lead_; }
+  [[nodiscard]] int band_count() const { return band_count_; }
+  [[nodiscard]] Range rows_of(int band) const { return Range{0, height_}.part(band, band_count_); }
+
+  void for_each_band(Task<const Band&> task) const;
+
+ private:
+  ThreadPool* pool_;
+  Worker& lead_;
+  int height_;
+  int band_count_;
+};
+
+class ThreadPool {
+ public:
+  // `eager` splits even the smallest job, so that tests meet every seam on small images.
+  ThreadPool(int threads, bool eager);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  void for_each_image(Shape shape, Cost cost, Task<int, const Team&> task);
+
+ private:
+  friend class Team;
+  struct Arena;
+
+  [[nodiscard]] int band_count(Shape shape, Cost cost) const;
+  void run(int count, Task<int, Worker&> task);
+
+  int threads_;
+  bool eager_;
+  Worker lead_;
+  std::unique_ptr<Arena> arena_;  // Made by the first job that needs it.
+};
+
+}  // namespace keenpoint::cpu

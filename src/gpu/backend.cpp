@@ -1,0 +1,30 @@
+#include "gpu/backend.h"
+
+#include <utility>
+
+#include "keenpoint/error.h"
+
+namespace keenpoint::gpu {
+
+GpuBackend::GpuBackend(Device device, std::unique_ptr<Runtime> runtime)
+    : Backend(device), runtime_(std::move(runtime)), gpu_(*runtime_, workspace()) {}
+
+GpuBackend::~GpuBackend() {
+  try {
+    runtime_->wait();
+  } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch)
+    // A device that has failed, or been shut down, runs nothing on the workspace any more.
+  }
+}
+
+void GpuBackend::begin_call() {
+  runtime_->begin_call();
+  host_workspace_.rewind();
+  if (runtime_->is_capturing()) workspace().keep_outgrown();
+}
+
+std::unique_ptr<Backend> make_backend(Device device, std::unique_ptr<Runtime> runtime) {
+  return std::make_unique<GpuBackend>(device, std::move(runtime));
+}
+
+}  // namespace keenpoint::gpu

@@ -1,0 +1,52 @@
+// The back end of every GPU. Each operation's launch sequence is in the file named after it.
+#pragma once
+
+#include <memory>
+
+#include "core/backend.h"
+#include "gpu/launcher.h"
+#include "gpu/runtime.h"
+
+namespace keenpoint::gpu {
+
+class GpuBackend final : public Backend {
+ public:
+  GpuBackend(Device device, std::unique_ptr<Runtime> runtime);
+  ~GpuBackend() override;
+
+  void begin_call() override;
+  void end_call() noexcept override { runtime_->end_call(); }
+  void wait() override { runtime_->wait(); }
+
+  void copy(Address from, MutableAddress to, std::size_t bytes) override;
+  void copy(const ImageView& from, const MutableImageView& to) override;
+
+  void threshold(const ImageView& image, const MutableImageView& out,
+                 const ThresholdPlan& plan) override;
+  void threshold_level(const ImageView& image, ArrayView<double> levels,
+                       LevelMethod method) override;
+  void to_grey(const ImageView& image, const MutableImageView& out, ColorOrder order) override;
+  void sobel(const ImageView& image, const MutableImageView& gx, const MutableImageView& gy,
+             const SobelOptions& options) override;
+  void canny(const ImageView& image, const MutableImageView& out, const CannyPlan& plan) override;
+  void corner_response(const ImageView& image, const MutableImageView& out,
+                       const ResponsePlan& plan) override;
+  void nms(const ImageView& scores, const MutableImageView& out, const PeakPlan& plan) override;
+
+  void fast(const ImageView& image, const FastPlan& plan, const SelectionPlan& selection,
+            const PointSink& sink) override;
+  void corners(const ImageView& image, const CornerPlan& plan, const SelectionPlan& selection,
+               const PointSink& sink) override;
+  void peaks(const ImageView& scores, const PeakPlan& plan, const SelectionPlan& selection,
+             const PointSink& sink) override;
+
+ private:
+  // Scratch memory for the same pixels without gaps, where the view lives.
+  MutableImageView dense_twin(const ImageView& view);
+
+  std::unique_ptr<Runtime> runtime_;
+  Launcher gpu_;
+  Workspace host_workspace_;
+};
+
+}  // namespace keenpoint::gpu

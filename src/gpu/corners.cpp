@@ -1,0 +1,46 @@
+#include "gpu/backend.h"
+#include "gpu/kernels/response.h"
+#include "gpu/peaks.h"
+
+namespace keenpoint::gpu {
+namespace {
+
+void respond(const Launcher& gpu, const ImageView& image, const MutableImageView& out,
+             const ResponsePlan& plan, ArrayArg<u32> greatest, PlaneArg<const u8> mask) {
+  const auto launch = [&]<typename Args>(std::type_identity<Args>, const char* kernel) {
+    gpu.launch(kernel, tiles_of(image.shape),
+               Args{gpu.plane<const u8>(image), gpu.plane<float>(out), plan, greatest, mask});
+  };
+  if (plan.size == 3 && plan.block == 3) {
+    launch(std::type_identity<Response3x3Args>(),
+           plan.method == CornerMethod::harris ? "response_harris_3x3" : "response_shi_tomasi_3x3");
+  } else {
+    constexpr std::array kKernels{"response_3", "response_5", "response_7"};
+    launch(std::type_identity<AnyResponseArgs>(), kKernels[plan.size / 2 - 1]);
+  }
+}
+
+}  // namespace
+
+void GpuBackend::corner_response(const ImageView& image, const MutableImageView& out,
+                                 const ResponsePlan& plan) {
+  respond(gpu_, image, out, plan, {}, {});
+}
+
+void GpuBackend::corners(const ImageView& image, const CornerPlan& plan,
+                         const SelectionPlan& selection, const PointSink& sink) {
+  // Rows are padded, so that every one takes wide accesses.
+  Shape padded = image.shape;
+  padded.width = round_up(padded.width, 4);
+  MutableImageView responses = workspace().take_image(PixelType::f32, padded);
+  responses.shape = image.shape;
+
+  const bool is_relative = plan.quality > 0;
+  const RelativeFloor floor{is_relative ? gpu_.zeros(1, image.shape.batch) : ArrayArg<u32>{},
+                            plan.quality};
+  respond(gpu_, image, responses, plan.response, floor.greatest,
+          gpu_.mask(is_relative ? selection.mask : std::nullopt));
+  list_peaks(gpu_, responses, plan.peaks, floor, selection, sink);
+}
+
+}  // namespace keenpoint::gpu

@@ -1,0 +1,93 @@
+// The language that kernels are written in: C++17 without its library, and the primitives below.
+// Every kernel file includes this first.
+//
+//   KP_KERNEL(name, Args, Shared, function)  An entry point with Args::kThreads threads a block. It
+//                                            calls function(block, args, shared).
+//   Block                                    A thread's place, and what a block does together.
+//   atomic_*                                 Relaxed, on shared or global words.
+//   count_bits, lowest_bit, multiply_high    As named.
+//   Pair16, byte_differences, offset_float   Packed arithmetic.
+#pragma once
+
+#if defined(__OPENCL_CPP_VERSION__)
+#include "gpu/kernels/dialect_opencl.h"
+#else
+#include "gpu/kernels/dialect_cuda.h"
+#endif
+
+#include "gpu/kernels/arguments.h"
+#include "rules/scalar.h"
+
+namespace keenpoint::gpu {
+
+struct NoShared {};
+
+// How many blocks of the kernel with this shared memory must fit on a multiprocessor at once. It
+// caps the registers; 0 leaves them to the compiler.
+template <typename Shared>
+constexpr int kResidentBlocks = 0;
+
+// This block's image of a batch.
+template <typename T>
+struct Plane {
+  u8* bytes;
+  s64 stride;
+  int width;
+  int height;
+
+  [[nodiscard]] KP_INLINE T* row(int y) const { return reinterpret_cast<T*>(bytes + y * stride); }
+  [[nodiscard]] KP_INLINE bool contains(int x, int y) const {
+    return static_cast<u32>(x) < static_cast<u32>(width) &&
+           static_cast<u32>(y) < static_cast<u32>(height);
+  }
+};
+
+template <typename T>
+KP_INLINE Plane<T> open(const Block& block, const PlaneArg<T>& arg) {
+  return {block.resolve(arg.address) + block.image * arg.image_stride, arg.row_stride, arg.width,
+          arg.height};
+}
+
+template <typename T>
+KP_INLINE T* open(const Block& block, const ArrayArg<T>& arg) {
+  return reinterpret_cast<T*>(block.resolve(arg.address) + block.image * arg.image_stride);
+}
+
+// Values that move with one wide access where their place allows it.
+template <typename T, int Count>
+struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Pack {
+  T at[Count];
+
+  // Each touches only the first `count` values, if those are fewer. The rest load as 0.
+  static KP_INLINE Pack load(const T* from, s64 count) {
+    if (count >= Count && is_aligned(from)) return *reinterpret_cast<const Pack*>(from);
+    Pack pack{};
+    KP_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (i < count) pack.at[i] = from[i];
+    }
+    return pack;
+  }
+
+  KP_INLINE void store(T* to, s64 count) const {
+    if (count >= Count && is_aligned(to)) {
+      *reinterpret_cast<Pack*>(to) = *this;
+      return;
+    }
+    KP_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (i < count) to[i] = at[i];
+    }
+  }
+
+  static KP_INLINE bool is_aligned(const T* place) {
+    return reinterpret_cast<u64>(place) % alignof(Pack) == 0;
+  }
+};
+
+template <typename Visit>
+KP_INLINE void for_each_bit(u32 bits, const Visit& visit) {
+  for (; bits != 0; bits &= bits - 1) visit(lowest_bit(bits));
+}
+
+}  // namespace keenpoint::gpu

@@ -1,0 +1,145 @@
+// The dialect's primitives in C++ for OpenCL. It needs no sub-groups.
+#pragma once
+
+#define KP_INLINE inline __attribute__((always_inline))
+#define KP_UNROLL _Pragma("unroll")
+#define KP_NO_UNROLL _Pragma("unroll 1")
+// Compilers for CPUs make a loop nest of each stretch between barriers, so those are kept few.
+#define KP_UNROLL_BARRIERS KP_NO_UNROLL
+
+#include "gpu/kernels/arguments.h"
+#include "rules/base.h"
+
+// OpenCL has no pointers inside arguments, so every kernel takes all the buffers of its call.
+#define KP_EIGHT(prefix, name)                                                                    \
+  prefix name##0, prefix name##1, prefix name##2, prefix name##3, prefix name##4, prefix name##5, \
+      prefix name##6, prefix name##7
+#define KP_BUFFERS(prefix) KP_EIGHT(prefix, a), KP_EIGHT(prefix, b), KP_EIGHT(prefix, c)
+
+#define KP_KERNEL(name, Args, Shared, ...)                                         \
+  __kernel __attribute__((reqd_work_group_size(Args::kThreads, 1, 1))) void name( \
+      Args args, KP_BUFFERS(__global u8*)) {                                       \
+    __local Shared shared;                                                         \
+    __local u64 collective[Args::kThreads + 1];                                    \
+    const Block block{{KP_BUFFERS()}, collective};                                 \
+    __VA_ARGS__(block, args, shared);                                              \
+  }
+
+namespace keenpoint::gpu {
+
+template <typename T>
+struct Scanned {
+  T before;
+  T total;
+};
+
+struct Block {
+  __global u8* buffers[kBufferSlots];
+  __local u64* collective;
+  int thread = static_cast<int>(get_local_id(0));
+  int x = static_cast<int>(get_group_id(0));
+  int y = static_cast<int>(get_group_id(1));
+  int image = static_cast<int>(get_group_id(2));
+  int count_x = static_cast<int>(get_num_groups(0));
+  int count_y = static_cast<int>(get_num_groups(1));
+
+  [[nodiscard]] KP_INLINE u8* resolve(u64 address) const {
+    // Choosing among the buffers, not indexing them, keeps them out of each thread's memory.
+    __global u8* base = buffers[0];
+    KP_UNROLL
+    for (int slot = 1; slot < kBufferSlots; ++slot) {
+      if (address >> kSlotShift == slot + 1) base = buffers[slot];
+    }
+    return base + (address & ((u64{1} << kSlotShift) - 1));
+  }
+
+  KP_INLINE void barrier() const { ::barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+  KP_INLINE void fence() const {
+    atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);
+  }
+
+  [[nodiscard]] KP_INLINE bool any(bool value) const {
+    auto* const flag = reinterpret_cast<volatile __local u32*>(collective);
+    if (thread == 0) *flag = 0;
+    barrier();
+    if (value) ::atomic_or(flag, 1U);
+    barrier();
+    const bool result = *flag != 0;
+    barrier();
+    return result;
+  }
+
+  template <int Threads, typename T>
+  [[nodiscard]] KP_INLINE Scanned<T> scan(T value) const {
+    collective[thread + 1] = value;
+    barrier();
+    if (thread == 0) {
+      collective[0] = 0;
+      for (int i = 1; i <= Threads; ++i) collective[i] += collective[i - 1];
+    }
+    barrier();
+    const Scanned<T> result{static_cast<T>(collective[thread]), static_cast<T>(collective[Threads])};
+    barrier();
+    return result;
+  }
+
+  template <int Threads>
+  [[nodiscard]] KP_INLINE u64 exchange(u64 value, int distance) const {
+    collective[thread] = value;
+    barrier();
+    value = collective[thread ^ distance];
+    barrier();
+    return value;
+  }
+};
+
+KP_INLINE volatile atomic_uint* as_atomic(u32* word) {
+  return reinterpret_cast<volatile atomic_uint*>(word);
+}
+KP_INLINE u32 atomic_add(u32* word, u32 value) {
+  return atomic_fetch_add_explicit(as_atomic(word), value, memory_order_relaxed);
+}
+KP_INLINE u32 atomic_or(u32* word, u32 value) {
+  return atomic_fetch_or_explicit(as_atomic(word), value, memory_order_relaxed);
+}
+KP_INLINE u32 atomic_min(u32* word, u32 value) {
+  return atomic_fetch_min_explicit(as_atomic(word), value, memory_order_relaxed);
+}
+KP_INLINE u32 atomic_max(u32* word, u32 value) {
+  return atomic_fetch_max_explicit(as_atomic(word), value, memory_order_relaxed);
+}
+KP_INLINE u32 atomic_exchange(u32* word, u32 value) {
+  return atomic_exchange_explicit(as_atomic(word), value, memory_order_relaxed);
+}
+KP_INLINE u32 atomic_replace(u32* word, u32 expected, u32 value) {
+  atomic_compare_exchange_strong_explicit(as_atomic(word), &expected, value, memory_order_relaxed,
+                                          memory_order_relaxed);
+  return expected;
+}
+KP_INLINE u32 atomic_read(u32* word) {
+  return atomic_load_explicit(as_atomic(word), memory_order_relaxed);
+}
+
+KP_INLINE int count_bits(u32 bits) { return static_cast<int>(popcount(bits)); }
+KP_INLINE int lowest_bit(u32 bits) { return static_cast<int>(ctz(bits)); }
+KP_INLINE u32 multiply_high(u32 a, u32 b) { return mul_hi(a, b); }
+
+struct Pair16 {
+  u32 bits;
+};
+// NOLINTBEGIN(readability-identifier-naming): lane operations keep Highway's names.
+KP_INLINE Pair16 Min(Pair16 a, Pair16 b) {
+  return {as_uint(min(as_ushort2(a.bits), as_ushort2(b.bits)))};
+}
+KP_INLINE Pair16 Max(Pair16 a, Pair16 b) {
+  return {as_uint(max(as_ushort2(a.bits), as_ushort2(b.bits)))};
+}
+// NOLINTEND(readability-identifier-naming)
+
+KP_INLINE u32 byte_differences(u32 a, u32 b) { return as_uint(abs_diff(as_uchar4(a), as_uchar4(b))); }
+
+KP_INLINE float offset_float(u32 word, int byte) {
+  return static_cast<float>(32768 + (word >> (8 * byte) & 0xFF));
+}
+
+}  // namespace keenpoint::gpu

@@ -1,0 +1,127 @@
+// Turns marks into a list in raster order. A block takes some bands of rows, and finds where its
+// points start by adding up the counts before them. It writes the caller's points if that is all
+// there is to do, and otherwise keys for the ranking.
+
+#include "gpu/kernels/dialect.h"
+
+#include "gpu/kernels/list.h"
+
+namespace keenpoint::gpu {
+
+constexpr int kThreads = EmitArgs::kThreads;
+constexpr int kDigits = 256;
+
+struct EmitShared {
+  u16 marks[kThreads * 32];  // Bit numbers within the words that the block is at.
+  u32 digit_counts[kDigits];
+  u32 digit;
+  u32 still_wanted;
+};
+
+// The least of the `wanted` greatest keys, or a value just below it, found a byte at a time.
+KP_INLINE Key find_cutoff(const Block& block, const Key* keys, u32 count, u32 wanted,
+                          EmitShared& shared) {
+  Key prefix = 0;
+  for (int shift = 56; shift >= 0 && wanted > 0; shift -= 8) {
+    if (block.thread < kDigits) shared.digit_counts[block.thread] = 0;
+    block.barrier();
+    for (u64 i = block.thread; i < count; i += kThreads) {
+      const Key rest = (keys[i] ^ prefix) >> shift;
+      if (rest < kDigits) atomic_add(&shared.digit_counts[rest], 1);
+    }
+    block.barrier();
+    const int digit = kDigits - 1 - block.thread;
+    const u32 own = digit >= 0 ? shared.digit_counts[digit] : 0;
+    const u32 greater = block.scan<kThreads, u32>(own).before;
+    if (greater < wanted && wanted <= greater + own) {
+      shared.digit = digit;
+      shared.still_wanted = wanted == greater + own ? 0 : wanted - greater;
+    }
+    block.barrier();
+    prefix |= Key{shared.digit} << shift;
+    wanted = shared.still_wanted;
+  }
+  return prefix;
+}
+
+// Raster order was asked for, but there is no room for every point: one block keeps the strongest.
+KP_INLINE void keep_strongest(const Block& block, const ListArg& list, u32 found,
+                              EmitShared& shared) {
+  const Key* keys = keys_after(block, list, 0);
+  const Key cutoff = find_cutoff(block, keys, found, list.limit, shared);
+  u32 written = 0;
+  for (u64 first = 0; first < found; first += kThreads) {
+    const u64 i = first + block.thread;
+    const bool keep = i < found && keys[i] >= cutoff;
+    const Scanned<u32> place = block.scan<kThreads, u32>(keep ? 1 : 0);
+    if (keep) write_point(block, list, written + place.before, rules::read_key(keys[i], list.width));
+    written += place.total;
+  }
+}
+
+KP_INLINE void emit_list(const Block& block, const EmitArgs& args, EmitShared& shared) {
+  const ListArg& list = args.list;
+  const Plane<const u8> scores = open(block, args.scores);
+  const u32 tiles_across = divide_up<u32>(scores.width, kTileWidth);
+  const u32 bands = divide_up<u32>(scores.height, kBandHeight);
+  const u32 first_band = block.x * args.bands_per_block;
+  const u32 pitch = tiles_across * kWordsPerTileRow;
+  const u32 begin = first_band * kBandHeight * pitch;
+  const u32 end = rules::Min<u32>(first_band + args.bands_per_block, bands) * kBandHeight * pitch;
+  const u32* bits = open(block, args.marks.bits);
+  const auto word_at = [&](u32 first) { return first + block.thread < end ? bits[first + block.thread] : 0; };
+  u32 word = word_at(begin);
+
+  const u32* counts = open(block, args.marks.counts);
+  u32 own_total = 0;
+  u32 own_before = 0;
+#pragma unroll 4
+  for (u32 i = block.thread; i < bands * tiles_across; i += kThreads) {
+    own_total += counts[i];
+    own_before += i < first_band * tiles_across ? counts[i] : 0;
+  }
+  const u64 sums = block.scan<kThreads, u64>(u64{own_total} << 32 | own_before).total;
+  const auto found = static_cast<u32>(sums >> 32);
+  auto next = static_cast<u32>(sums);
+  if (block.x == 0 && block.thread == 0) {
+    open(block, list.state)->found = found;
+    if (list.is_spaced == 0) write_count(block, list, rules::Min<u32>(found, list.limit), found);
+  }
+
+  const bool overflows = list.is_ranked == 0 && found > list.limit;
+  for (u32 first = begin; first < end; first += kThreads) {
+    const Scanned<u32> place = block.scan<kThreads, u32>(count_bits(word));
+    u32 slot = place.before;
+    for_each_bit(word, [&](int bit) { shared.marks[slot++] = block.thread * 32 + bit; });
+    word = word_at(first + kThreads);
+    block.barrier();
+    for (u32 i = block.thread; i < place.total; i += kThreads) {
+      const u32 index = first + shared.marks[i] / 32;
+      const auto x = static_cast<int>(index % pitch * 32 + shared.marks[i] % 32);
+      const auto y = static_cast<int>(index / pitch);
+      const float score = args.score_type == PixelType::u8
+                              ? static_cast<float>(scores.row(y)[x])
+                              : reinterpret_cast<const float*>(scores.row(y))[x];
+      const s32 order = rules::order_of(score);
+      if (list.is_ranked != 0 || overflows) {
+        keys_after(block, list, 0)[next + i] = rules::make_key(order, static_cast<u32>(y) * scores.width + x);
+      } else {
+        write_point(block, list, next + i, {x, y, rules::score_of(order)});
+      }
+    }
+    next += place.total;
+  }
+
+  if (!overflows) return;
+  block.fence();
+  block.barrier();
+  u32* finished = &open(block, list.state)->finished_blocks;
+  const bool is_last = block.thread == 0 && atomic_add(finished, 1) + 1 == static_cast<u32>(block.count_x);
+  if (!block.any(is_last)) return;
+  block.fence();
+  keep_strongest(block, list, found, shared);
+}
+
+KP_KERNEL(emit_list_of_marks, EmitArgs, EmitShared, emit_list)
+
+}  // namespace keenpoint::gpu

@@ -1,0 +1,36 @@
+#include "gpu/kernels/dialect.h"
+
+#include "gpu/kernels/grey.h"
+
+namespace keenpoint::gpu {
+
+template <typename T, int Channels>
+KP_INLINE void grey_rows(const Block& block, const GreyArgs<T>& args, NoShared& /*shared*/) {
+  constexpr int kCount = GreyArgs<T>::kValuesPerThread;
+  const s64 x = (s64{block.x} * GreyArgs<T>::kThreads + block.thread) * kCount;
+  const s64 count = args.row_length - x;
+  if (count <= 0) return;
+  const Plane<const T> image = open(block, args.image);
+  const Plane<T> out = open(block, args.out);
+  const bool is_rgb = args.order == ColorOrder::rgb;
+
+  for (int y = block.y; y < image.height; y += block.count_y) {
+    const auto pixels = Pack<T, kCount * Channels>::load(image.row(y) + x * Channels, count * Channels);
+    Pack<T, kCount> grey;
+    KP_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      const u32 first = pixels.at[i * Channels];
+      const u32 green = pixels.at[i * Channels + 1];
+      const u32 third = pixels.at[i * Channels + 2];
+      grey.at[i] = rules::grey<u32>(is_rgb ? first : third, green, is_rgb ? third : first);
+    }
+    grey.store(out.row(y) + x, count);
+  }
+}
+
+KP_KERNEL(grey_u8_3, GreyArgs<u8>, NoShared, grey_rows<u8, 3>)
+KP_KERNEL(grey_u8_4, GreyArgs<u8>, NoShared, grey_rows<u8, 4>)
+KP_KERNEL(grey_u16_3, GreyArgs<u16>, NoShared, grey_rows<u16, 3>)
+KP_KERNEL(grey_u16_4, GreyArgs<u16>, NoShared, grey_rows<u16, 4>)
+
+}  // namespace keenpoint::gpu

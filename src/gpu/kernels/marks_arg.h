@@ -1,0 +1,25 @@
+// What a detector hands to the selection stage.
+#pragma once
+
+#include "gpu/kernels/arguments.h"
+
+namespace keenpoint::gpu {
+
+constexpr int kBandHeight = 8;
+constexpr int kBandsPerTile = kTileHeight / kBandHeight;
+constexpr int kWordsPerTileRow = kTileWidth / 32;
+
+struct ListState {
+  u32 found;
+  u32 finished_blocks;
+};
+
+struct MarksArg {
+  ArrayArg<u32> bits;    // One for each pixel of whole tiles, set at the candidates.
+  ArrayArg<u32> counts;  // For each band of rows, then for each tile across.
+  ArrayArg<ListState> state;
+  PlaneArg<const u8> mask;  // Optional.
+  int border;
+};
+
+}  // namespace keenpoint::gpu

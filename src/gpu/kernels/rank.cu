@@ -1,0 +1,115 @@
+// Sorts keys into rank order: short runs within blocks, then passes that merge 32 runs at a time by
+// counting, for each key, the greater ones in the other runs. The host launches the passes that the
+// longest possible list needs, and those that the real one does not need return at once.
+
+#include "gpu/kernels/dialect.h"
+
+#include "gpu/kernels/list.h"
+
+namespace keenpoint::gpu {
+
+// Only so many keys of any run can reach the result.
+KP_INLINE u32 useful_length(const ListArg& list) { return list.is_spaced != 0 ? ~0U : list.limit; }
+
+// Puts a key at its rank in the run that starts at `first`. The last pass writes the result.
+KP_INLINE void place_key(const Block& block, const ListArg& list, u32 found, int passes, u32 first,
+                         u32 rank, Key key) {
+  if (rank >= useful_length(list)) return;
+  if (list.is_spaced == 0 && found <= run_length_before(passes)) {
+    write_point(block, list, rank, rules::read_key(key, list.width));
+  } else {
+    keys_after(block, list, passes)[first + rank] = key;
+  }
+}
+
+KP_INLINE void sort_runs(const Block& block, const SortArgs& args, NoShared& /*shared*/) {
+  const u32 found = open(block, args.list.state)->found;
+  const int i = block.thread;
+  for (u64 first = u64{kRunLength} * block.x; first < found; first += u64{kRunLength} * block.count_x) {
+    const bool has_key = first + i < found;
+    Key key = has_key ? keys_after(block, args.list, 0)[first + i] : 0;
+    // A bitonic network. The padding is below every key, so it ends up last.
+    KP_UNROLL_BARRIERS
+    for (int length = 2; length <= kRunLength; length *= 2) {
+      KP_UNROLL_BARRIERS
+      for (int distance = length / 2; distance > 0; distance /= 2) {
+        const Key other = block.exchange<kRunLength>(key, distance);
+        const bool wants_greater = ((i & length) == 0) == ((i & distance) == 0);
+        if ((other > key) == wants_greater) key = other;
+      }
+    }
+    if (has_key) place_key(block, args.list, found, 0, first, i, key);
+  }
+}
+
+constexpr int kSearchers = MergeArgs::kThreads / MergeArgs::kKeysPerBlock;
+constexpr int kRunsPerSearcher = kRunsPerMerge / kSearchers;
+
+struct MergeShared {
+  u32 counts[kSearchers][MergeArgs::kKeysPerBlock];
+};
+
+// Counts the greater keys in every `kSearchers`th run. The searches go in step, so that their loads
+// are under way together.
+KP_INLINE u32 count_greater(const Key* keys, u32 count, u32 run_length, u32 useful, int first_run,
+                            Key key) {
+  u32 starts[kRunsPerSearcher];
+  u32 lengths[kRunsPerSearcher];
+  u32 greater[kRunsPerSearcher] = {};
+  KP_UNROLL
+  for (int i = 0; i < kRunsPerSearcher; ++i) {
+    starts[i] = rules::Min<u64>(u64{run_length} * (first_run + i * kSearchers), count);
+    lengths[i] = rules::Min<u32>(rules::Min<u32>(count - starts[i], run_length), useful);
+  }
+  u32 step = run_length;
+  while (step > lengths[0]) step /= 2;
+  for (; step > 0; step /= 2) {
+    Key probes[kRunsPerSearcher];
+    KP_UNROLL
+    for (int i = 0; i < kRunsPerSearcher; ++i) {
+      probes[i] = step <= lengths[i] - greater[i] ? keys[starts[i] + greater[i] + step - 1] : 0;
+    }
+    KP_UNROLL
+    for (int i = 0; i < kRunsPerSearcher; ++i) greater[i] += probes[i] > key ? step : 0;
+  }
+  u32 total = 0;
+  KP_UNROLL
+  for (int i = 0; i < kRunsPerSearcher; ++i) total += greater[i];
+  return total;
+}
+
+KP_INLINE void merge_runs(const Block& block, const MergeArgs& args, MergeShared& shared) {
+  constexpr u64 kKeys = MergeArgs::kKeysPerBlock;
+  const ListArg& list = args.list;
+  const u32 found = open(block, list.state)->found;
+  if (found <= run_length_before(args.pass)) return;
+  const auto run_length = static_cast<u32>(run_length_before(args.pass));
+  const u64 merged_length = run_length_before(args.pass + 1);
+  const Key* keys = keys_after(block, list, args.pass);
+  const u32 lane = block.thread % kKeys;
+  const int searcher = block.thread / kKeys;
+
+  for (u64 base = kKeys * block.x; base < found; base += kKeys * block.count_x) {
+    const u64 i = base + lane;
+    const auto first = static_cast<u32>(base & ~(merged_length - 1));
+    const bool has_key = i < found && (i & (run_length - 1)) < useful_length(list);
+    const Key key = has_key ? keys[i] : 0;
+    if (has_key) {
+      shared.counts[searcher][lane] = count_greater(keys + first, found - first, run_length,
+                                                    useful_length(list), searcher, key);
+    }
+    block.barrier();
+    if (has_key && searcher == 0) {
+      u32 rank = 0;
+      KP_UNROLL
+      for (int other = 0; other < kSearchers; ++other) rank += shared.counts[other][lane];
+      place_key(block, list, found, args.pass + 1, first, rank, key);
+    }
+    block.barrier();
+  }
+}
+
+KP_KERNEL(rank_sort, SortArgs, NoShared, sort_runs)
+KP_KERNEL(rank_merge, MergeArgs, MergeShared, merge_runs)
+
+}  // namespace keenpoint::gpu

@@ -1,0 +1,82 @@
+// Typed kernel arguments and launches, over a runtime and a workspace.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "core/layout.h"
+#include "core/workspace.h"
+#include "gpu/kernels/arguments.h"
+#include "gpu/runtime.h"
+
+namespace keenpoint::gpu {
+
+// A block for each tile.
+inline Grid tiles_of(Shape shape) {
+  return {divide_up<u32>(shape.width, kTileWidth), divide_up<u32>(shape.height, kTileHeight),
+          static_cast<u32>(shape.batch)};
+}
+
+class Launcher {
+ public:
+  Launcher(Runtime& runtime, Workspace& workspace) : runtime_(runtime), workspace_(workspace) {}
+
+  [[nodiscard]] Runtime& runtime() const { return runtime_; }
+  [[nodiscard]] Workspace& workspace() const { return workspace_; }
+
+  template <typename T>
+  [[nodiscard]] PlaneArg<T> plane(const ImageView& view) const {
+    return {runtime_.bind(view.data), view.strides.row, view.strides.image, view.shape.width,
+            view.shape.height};
+  }
+
+  [[nodiscard]] PlaneArg<const u8> mask(const std::optional<ImageView>& view) const {
+    return view ? plane<const u8>(*view) : PlaneArg<const u8>{};
+  }
+
+  // `count` values for each image.
+  template <typename T>
+  [[nodiscard]] ArrayArg<T> array(Address data, std::size_t count) const {
+    return {runtime_.bind(data), static_cast<s64>(count * sizeof(T))};
+  }
+
+  template <typename T>
+  [[nodiscard]] ArrayArg<T> scratch(std::size_t count, int batch) const {
+    return array<T>(workspace_.take_bytes(count * sizeof(T) * batch), count);
+  }
+
+  [[nodiscard]] ArrayArg<u32> zeros(std::size_t count, int batch) const {
+    const MutableAddress words = workspace_.take_bytes(count * sizeof(u32) * batch);
+    runtime_.clear(words, count * batch);
+    return array<u32>(words, count);
+  }
+
+  template <typename Args>
+  void launch(std::string_view kernel, Grid grid, const Args& args) const {
+    runtime_.launch(kernel, grid, Args::kThreads, std::as_bytes(std::span(&args, 1)));
+  }
+
+  // For kernels that treat each pixel alone. `args.row_length` is what a row holds.
+  template <typename Args>
+  void launch_on_rows(std::string_view kernel, const ImageView& image, const ImageView& out,
+                      Args args) const {
+    if (has_packed_images(image) && has_packed_images(out)) {
+      args.row_length *= args.image.height;
+      args.image.height = 1;
+    }
+    constexpr int kMaxBlocksDown = 65535;
+    const s64 across = divide_up<s64>(args.row_length, Args::kThreads * Args::kValuesPerThread);
+    launch(kernel,
+           {static_cast<u32>(across), static_cast<u32>(std::min(args.image.height, kMaxBlocksDown)),
+            static_cast<u32>(image.shape.batch)},
+           args);
+  }
+
+ private:
+  Runtime& runtime_;
+  Workspace& workspace_;
+};
+
+}  // namespace keenpoint::gpu

@@ -1,0 +1,65 @@
+// All that the launch sequences need of a GPU: one in-order queue on one device.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "core/backend.h"
+#include "keenpoint/array.h"
+#include "rules/base.h"
+
+namespace keenpoint::gpu {
+
+struct Grid {
+  u32 x;
+  u32 y;
+  u32 images;
+};
+
+// The compiled form of one kernel file. A kernel's name is its file's, an underscore and more.
+struct Module {
+  std::string_view name;
+  const unsigned char* begin;
+  const unsigned char* end;
+};
+
+inline std::string_view module_name_of(std::string_view kernel) {
+  return kernel.substr(0, kernel.find('_'));
+}
+
+class Runtime {
+ public:
+  Runtime() = default;
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  virtual ~Runtime() = default;
+
+  // Everything but `wait` comes between these two.
+  virtual void begin_call() = 0;
+  virtual void end_call() noexcept = 0;
+
+  // Whether work is being recorded to run later, and perhaps many times.
+  [[nodiscard]] virtual bool is_capturing() const = 0;
+
+  // The form in which this call's kernels take an address.
+  virtual u64 bind(Address address) = 0;
+
+  // Either side may be host memory, which is free again on return unless the caller pinned it.
+  virtual void copy(Address from, MutableAddress to, std::size_t bytes) = 0;
+  virtual void clear(MutableAddress words, std::size_t count) = 0;
+  // `kernel` is a string literal.
+  virtual void launch(std::string_view kernel, Grid grid, int threads,
+                      std::span<const std::byte> arguments) = 0;
+  virtual void wait() = 0;
+
+  // The quickest way for a few bytes to reach the host: kernels write them to the mailbox, and
+  // `collect` waits for them.
+  virtual MutableAddress mailbox(std::size_t bytes) = 0;
+  virtual const void* collect(std::size_t bytes) = 0;
+};
+
+std::unique_ptr<Backend> make_backend(Device device, std::unique_ptr<Runtime> runtime);
+
+}  // namespace keenpoint::gpu

@@ -1,0 +1,34 @@
+// A vendor's driver, loaded at run time so that one binary starts on any machine.
+#pragma once
+
+#include <dlfcn.h>
+
+#include "core/check.h"
+#include "keenpoint/error.h"
+
+// Declares a member for one of the library's functions. A vendor's header may rename the function
+// to a later version, so the name is expanded before it is quoted.
+#define KP_QUOTE(name) #name
+#define KP_IMPORT(name) decltype(&::name) name = find<decltype(&::name)>(KP_QUOTE(name))
+
+namespace keenpoint::gpu {
+
+// It is never unloaded: drivers keep threads and exit handlers.
+class Library {
+ public:
+  explicit Library(const char* name) : handle_(dlopen(name, RTLD_NOW | RTLD_LOCAL)) {
+    if (handle_ == nullptr) throw DeviceError(concat("no driver: ", dlerror()));
+  }
+
+  template <typename Function>
+  Function find(const char* name) const {
+    void* const function = dlsym(handle_, name);
+    if (function == nullptr) throw DeviceError(concat("the driver is too old: it lacks ", name));
+    return reinterpret_cast<Function>(function);
+  }
+
+ private:
+  void* handle_;
+};
+
+}  // namespace keenpoint::gpu

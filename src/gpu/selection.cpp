@@ -1,0 +1,162 @@
+#include "gpu/selection.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpu/kernels/list_arg.h"
+
+namespace keenpoint::gpu {
+namespace {
+
+// The host does not know a list's length, so grids are capped and their blocks loop. These fill an
+// H100 once; a batch shares them, down to the least. Chosen with gpu/good_features.
+constexpr u32 kEmitBlocks = 264;
+constexpr u32 kSortBlocks = 264;
+constexpr u32 kMergeBlocks = 528;
+constexpr u32 kLeastShare = 8;
+
+Grid capped_grid(u32 needed, u32 most, int batch) {
+  const auto images = static_cast<u32>(batch);
+  return {std::min(needed, most / std::min(images, kLeastShare)), 1, images};
+}
+
+// Where kernels write the result: to the caller's arrays if they can reach them.
+class Destination {
+ public:
+  Destination(const Launcher& gpu, const PointSink& sink, u32 limit, int batch)
+      : gpu_(gpu), sink_(sink), batch_(batch), capacity_(limit) {
+    const std::optional<PointsView>& arrays = sink.arrays();
+    points_on_host_ = !arrays || arrays->xy.data.device.is_cpu();
+    counts_on_host_ = !arrays || arrays->counts.data.device.is_cpu();
+    if (arrays && !points_on_host_) {
+      capacity_ = sink.capacity();
+      xy_ = arrays->xy.data;
+      score_ = arrays->score.data;
+    } else {
+      xy_ = gpu.workspace().take_bytes(capacity_ * batch * sizeof(Point));
+      score_ = gpu.workspace().take_bytes(capacity_ * batch * sizeof(float));
+    }
+    counts_ = arrays && !counts_on_host_ ? arrays->counts.data : gpu.runtime().mailbox(count_bytes());
+  }
+
+  void bind(ListArg& list) const {
+    list.xy = gpu_.array<float>(xy_, 2 * capacity_);
+    list.score = gpu_.array<float>(score_, capacity_);
+    list.count = gpu_.array<u32>(counts_, 2);
+  }
+
+  // Brings to the host what the caller wants there.
+  void deliver() const {
+    if (!counts_on_host_) return;
+    Runtime& runtime = gpu_.runtime();
+    const auto* counts = static_cast<const PointCount*>(runtime.collect(count_bytes()));
+    for (int image = 0; image < batch_; ++image) {
+      const PointCount count = counts[image];
+      if (!points_on_host_) {
+        sink_.record(image, count);
+        continue;
+      }
+      const HostPoints out = sink_.accept(image, count);
+      if (count.size == 0) continue;
+      const auto download = [&]<typename T>(Address from, T* to) {
+        runtime.copy(from + static_cast<s64>(image * capacity_ * sizeof(T)), {to}, count.size * sizeof(T));
+      };
+      download(xy_, out.xy);
+      download(score_, out.score);
+    }
+    if (points_on_host_) runtime.wait();
+  }
+
+ private:
+  [[nodiscard]] std::size_t count_bytes() const { return batch_ * sizeof(PointCount); }
+
+  const Launcher& gpu_;
+  const PointSink& sink_;
+  int batch_;
+  std::size_t capacity_;
+  bool points_on_host_;
+  bool counts_on_host_;
+  MutableAddress xy_;
+  MutableAddress score_;
+  MutableAddress counts_;
+};
+
+void emit(const Launcher& gpu, const MarksArg& marks, const ImageView& scores, const ListArg& list) {
+  const u32 bands = divide_up<u32>(scores.shape.height, kBandHeight);
+  const u32 words_per_band = tiles_of(scores.shape).x * kWordsPerTileRow * kBandHeight;
+  Grid grid = capped_grid(bands, kEmitBlocks, scores.shape.batch);
+  const u32 bands_per_block = std::max(divide_up(bands, grid.x), EmitArgs::kThreads / words_per_band);
+  grid.x = divide_up(bands, bands_per_block);
+  gpu.launch("emit_list_of_marks", grid,
+             EmitArgs{marks, gpu.plane<const u8>(scores), scores.type,
+                      static_cast<int>(bands_per_block), list});
+}
+
+void rank(const Launcher& gpu, const ListArg& list, u32 most_keys, int batch) {
+  gpu.launch("rank_sort", capped_grid(divide_up<u32>(most_keys, kRunLength), kSortBlocks, batch),
+             SortArgs{list});
+  const Grid grid =
+      capped_grid(divide_up<u32>(most_keys, MergeArgs::kKeysPerBlock), kMergeBlocks, batch);
+  for (int pass = 0; run_length_before(pass) < most_keys; ++pass) {
+    gpu.launch("rank_merge", grid, MergeArgs{list, pass});
+  }
+}
+
+// The greatest whole offset whose square is below `spacing`, which is under 2^43.
+int reach_of(s64 spacing) { return static_cast<int>(std::sqrt(static_cast<double>(spacing - 1))); }
+
+// A square of this side holds only one spaced point.
+u32 most_spaced(Shape shape, s64 spacing) {
+  const int side = reach_of(divide_up<s64>(spacing, 2)) + 1;
+  return divide_up<u32>(shape.width, side) * divide_up<u32>(shape.height, side);
+}
+
+void space(const Launcher& gpu, const ListArg& list, s64 spacing, int batch) {
+  SpaceArgs args{list, spacing, reach_of(spacing), {}, {}};
+  const bool is_long = list.limit > kMaxSharedPoints;
+  if (is_long) {
+    args.heads = gpu.scratch<u32>(list.limit, batch);
+    args.nodes = gpu.scratch<PointNode>(list.limit, batch);
+  }
+  gpu.launch(is_long ? "space_many" : "space_few", {1, 1, static_cast<u32>(batch)}, args);
+}
+
+}  // namespace
+
+MarksArg make_marks(const Launcher& gpu, Shape shape, const SelectionPlan& plan) {
+  const Grid tiles = tiles_of(shape);
+  const std::size_t count = std::size_t{tiles.x} * tiles.y;
+  return {.bits = gpu.scratch<u32>(count * kWordsPerTileRow * kTileHeight, shape.batch),
+          .counts = gpu.scratch<u32>(count * kBandsPerTile, shape.batch),
+          .state = gpu.scratch<ListState>(1, shape.batch),
+          .mask = gpu.mask(plan.mask),
+          .border = plan.border};
+}
+
+u32 most_peaks(Shape shape, int radius, TieRule ties) {
+  const u32 side = ties.beats_later != 0 ? 1 : radius + 1;
+  return divide_up<u32>(shape.width, side) * divide_up<u32>(shape.height, side);
+}
+
+void select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores, u32 most_marks,
+            const SelectionPlan& plan, const PointSink& sink) {
+  const Shape shape = scores.shape;
+  const bool is_spaced = plan.spacing > 1;
+  ListArg list{};
+  list.state = marks.state;
+  list.width = shape.width;
+  list.limit = std::min({plan.limit, most_marks, is_spaced ? most_spaced(shape, plan.spacing) : ~0U});
+  list.is_ranked = plan.ranked ? 1 : 0;
+  list.is_spaced = is_spaced ? 1 : 0;
+  if (plan.ranked || list.limit < most_marks) list.keys[0] = gpu.scratch<u64>(most_marks, shape.batch);
+  if (plan.ranked) list.keys[1] = gpu.scratch<u64>(most_marks, shape.batch);
+  const Destination destination(gpu, sink, list.limit, shape.batch);
+  destination.bind(list);
+
+  emit(gpu, marks, scores, list);
+  if (plan.ranked) rank(gpu, list, most_marks, shape.batch);
+  if (is_spaced) space(gpu, list, plan.spacing, shape.batch);
+  destination.deliver();
+}
+
+}  // namespace keenpoint::gpu

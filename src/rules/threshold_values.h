@@ -1,0 +1,54 @@
+// A threshold's level and maximum in the pixels' own type.
+#pragma once
+
+#include "rules/base.h"
+
+namespace keenpoint {
+
+template <typename T>
+struct ThresholdValues {
+  T level;
+  T max_value;
+  // What an integer type cannot hold: a level below its range (both), or a NaN (the second).
+  int all_above;
+  int none_below;
+};
+
+namespace rules {
+
+template <typename T>
+KP_INLINE ThresholdValues<T> threshold_values(double level, double max_value) {
+  if (__builtin_isnan(max_value)) max_value = 0;
+  if constexpr (kIsFloat<T>) {
+    return {static_cast<T>(level), static_cast<T>(max_value), 0, 0};
+  } else {
+    constexpr auto kCount = static_cast<double>(u64{1} << (8 * sizeof(T)));
+    constexpr double kLowest = T(-1) < T(0) ? -kCount / 2 : 0;
+    constexpr double kHighest = kLowest + kCount - 1;
+    const auto clamp = [](double value) {
+      return static_cast<T>(value < kLowest ? kLowest : (value < kHighest ? value : kHighest));
+    };
+    return {clamp(__builtin_floor(level)), clamp(__builtin_rint(max_value)),
+            level < kLowest ? 1 : 0, level >= kLowest ? 0 : 1};
+  }
+}
+
+template <ThresholdMode Mode>
+struct ModeConstant {
+  static constexpr ThresholdMode kMode = Mode;
+};
+
+// Calls `visit` with the mode as a constant, so that no loop has to test it.
+template <typename Visit>
+KP_INLINE void visit_mode(ThresholdMode mode, const Visit& visit) {
+  switch (mode) {
+    case ThresholdMode::binary: return visit(ModeConstant<ThresholdMode::binary>{});
+    case ThresholdMode::binary_inv: return visit(ModeConstant<ThresholdMode::binary_inv>{});
+    case ThresholdMode::trunc: return visit(ModeConstant<ThresholdMode::trunc>{});
+    case ThresholdMode::to_zero: return visit(ModeConstant<ThresholdMode::to_zero>{});
+    case ThresholdMode::to_zero_inv: return visit(ModeConstant<ThresholdMode::to_zero_inv>{});
+  }
+}
+
+}  // namespace rules
+}  // namespace keenpoint

@@ -1,0 +1,118 @@
+#include <cfenv>
+#include <cstdlib>
+#include <limits>
+#include <new>
+#include <thread>
+
+#if defined(__x86_64__)
+#include <pmmintrin.h>
+#endif
+
+#include "harness/sweep.h"
+
+namespace keenpoint::test {
+namespace {
+
+// The results of one call of each kind.
+struct Results {
+  explicit Results(Shape shape)
+      : edges(shape.width, shape.height), binary(edges), response(shape.width, shape.height) {}
+
+  void compute(Context& context, const Grey& image, int level) {
+    canny(context, image.view(), edges.out(), {level * 1.0, level * 3.0});
+    threshold(context, image.view(), binary.out(), {.level = LevelMethod::otsu, .max_value = 2.5});
+    corner_response(context, image.view(), response.out(), {CornerMethod::shi_tomasi});
+    fast(context, image.view(), corners, {.threshold = level});
+    shi_tomasi(context, image.view(), features, {.selection = {.max_points = 200, .min_distance = 4}});
+  }
+
+  friend bool operator==(const Results&, const Results&) = default;
+
+  Grey edges;
+  Grey binary;
+  Grid<float> response;
+  Keypoints corners;
+  Keypoints features;
+};
+
+Results results_on_the_cpu(const Grey& image, int level) {
+  Results results(image.shape());
+  results.compute(default_context(), image, level);
+  return results;
+}
+
+thread_local std::size_t allocations = 0;
+
+TEST(Context, AllocatesNothingWhenWarm) {
+  const Grey image = noise(700, 200);
+  Context context({.threads = 1});
+  Results results(image.shape());
+  const std::size_t at_first = allocations;
+  results.compute(context, image, 20);
+  const std::size_t when_warm = allocations;
+  EXPECT_GT(when_warm, at_first);
+  results.compute(context, image, 20);
+  EXPECT_EQ(allocations, when_warm);
+}
+
+TEST(Context, ServesEightThreadsEachAsOnItsOwn) {
+  for (const Device device : tested_devices()) {
+    std::vector<std::jthread> threads;
+    for (int i = 0; i < 8; ++i) {
+      threads.emplace_back([=] {
+        const Grey image = noise(300 + 17 * i, 260, i);
+        const Results expected = results_on_the_cpu(image, 10 + 5 * i);
+        Context context(device);
+        Results results(image.shape());
+        for (int round = 0; round < 3; ++round) {
+          results.compute(context, image, 10 + 5 * i);
+          EXPECT_TRUE(results == expected) << device.name() << ", thread " << i;
+        }
+      });
+    }
+  }
+}
+
+TEST(Context, IgnoresAndKeepsTheCallersFloatMode) {
+  const Grey image = noise(300, 200);
+  const Results expected = results_on_the_cpu(image, 20);
+  const auto tiny = Grid<float>(9, 9).fill(0, 0, 9, 9, std::numeric_limits<float>::denorm_min());
+  on_every_engine([&](Context& context) {
+    std::fenv_t saved;
+    std::fegetenv(&saved);
+    std::fesetround(FE_UPWARD);
+#if defined(__x86_64__)
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+#endif
+    Results results(image.shape());
+    results.compute(context, image, 20);
+    Grid<float> above(9, 9);
+    threshold(context, tiny.view(), above.out(), {.level = 0.0});
+    EXPECT_EQ(std::fegetround(), FE_UPWARD);
+    std::fesetenv(&saved);
+    EXPECT_TRUE(results == expected);
+    EXPECT_EQ(above, Grid<float>(9, 9).fill(0, 0, 9, 9, 1));
+  });
+}
+
+}  // namespace
+}  // namespace keenpoint::test
+
+// These count the calling thread's allocations.
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  ++keenpoint::test::allocations;
+  void* memory = nullptr;
+  const std::size_t multiple = std::max(static_cast<std::size_t>(alignment), sizeof(void*));
+  if (posix_memalign(&memory, multiple, bytes) != 0) throw std::bad_alloc();
+  return memory;
+}
+void* operator new(std::size_t bytes) {
+  return operator new(bytes, std::align_val_t{alignof(std::max_align_t)});
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { operator delete(memory); }
+void operator delete(void* memory, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
+  operator delete(memory);
+}

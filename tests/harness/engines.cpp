@@ -1,0 +1,85 @@
+#include "harness/engines.h"
+
+#include <gtest/gtest.h>
+#include <hwy/detect_targets.h>
+#include <hwy/targets.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "cpu/backend.h"
+
+namespace keenpoint::test {
+namespace {
+
+struct Engine {
+  std::string name;
+  Context context;
+  std::int64_t target = 0;
+};
+
+void add_cpu_engines(std::vector<Engine>& all) {
+  const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  const auto add = [&](std::int64_t target, int threads, bool eager) {
+    all.push_back({std::string(hwy::TargetName(target)) + "/" + std::to_string(threads) + (eager ? "-eager" : ""),
+                   Context(cpu::make_backend(threads, eager)), target});
+  };
+  for (const std::int64_t target : targets) {
+    add(target, 1, false);
+    add(target, 3, true);
+  }
+  add(targets.front(), 2, false);
+  add(targets.front(), 16, true);
+}
+
+std::vector<Engine>& engines() {
+  static std::vector<Engine> all = [] {
+    std::vector<Engine> made;
+    for (const Device device : tested_devices()) {
+      if (device.is_cpu()) {
+        add_cpu_engines(made);
+      } else {
+        made.push_back({device.name(), Context(device)});
+      }
+    }
+    return made;
+  }();
+  return all;
+}
+
+void use_target(std::int64_t target) {
+  hwy::SetSupportedTargetsForTest(target);
+  hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+}
+
+}  // namespace
+
+const std::vector<Device>& tested_devices() {
+  static const std::vector<Device> all = [] {
+    const char* names = std::getenv("KEENPOINT_TEST_DEVICES");
+    if (names == nullptr || *names == '\0') return devices();
+    std::vector<Device> named;
+    std::istringstream list(names);
+    for (std::string name; std::getline(list, name, ',');) named.push_back(Device::parse(name));
+    return named;
+  }();
+  return all;
+}
+
+std::vector<std::string> engine_names() {
+  std::vector<std::string> names;
+  for (const Engine& engine : engines()) names.push_back(engine.name);
+  return names;
+}
+
+void on_every_engine(const std::function<void(Context&)>& test) {
+  for (Engine& engine : engines()) {
+    if (testing::Test::HasFailure()) break;
+    SCOPED_TRACE(engine.name);
+    use_target(engine.target);
+    test(engine.context);
+  }
+  use_target(0);
+}
+
+}  // namespace keenpoint::test

@@ -1,0 +1,21 @@
+// Every way in which this machine can run a call.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "keenpoint/context.h"
+
+namespace keenpoint::test {
+
+// Runs `test` on each GPU, and on the CPU with each instruction set and several thread counts. It
+// stops at the first failure.
+//
+// KEENPOINT_TEST_DEVICES, such as "cpu,opencl", names the devices to use; all must exist.
+void on_every_engine(const std::function<void(Context&)>& test);
+
+const std::vector<Device>& tested_devices();
+std::vector<std::string> engine_names();
+
+}  // namespace keenpoint::test

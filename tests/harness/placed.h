@@ -1,0 +1,57 @@
+// Images laid out in awkward ways, between bytes that must neither matter nor change.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "keenpoint/keenpoint.h"
+#include "support/grid.h"
+#include "support/random.h"
+
+namespace keenpoint::test {
+
+template <typename T>
+using Batch = std::vector<Grid<T>>;
+
+template <typename T>
+std::vector<ImageView> views_of(const Batch<T>& batch) {
+  std::vector<ImageView> views;
+  for (const Grid<T>& grid : batch) views.push_back(grid.view());
+  return views;
+}
+
+// Room for a batch like `images`, which must outlive it, on the context's device or on the host.
+// The layout is drawn at random, and every byte starts as noise.
+class Placed {
+ public:
+  enum class Role { input, output };
+
+  Placed(Context& context, std::vector<ImageView> images, Role role, Random& random);
+
+  template <typename T>
+  static Placed input(Context& context, const Batch<T>& images, Random& random) {
+    return {context, views_of(images), Role::input, random};
+  }
+  template <typename T>
+  static Placed output(Context& context, const Batch<T>& expected, Random& random) {
+    return {context, views_of(expected), Role::output, random};
+  }
+
+  [[nodiscard]] const MutableImageView& view() const { return view_; }
+
+  // Expects the view to hold `images`, and every other byte to be as it was.
+  void expect(const std::vector<ImageView>& images) const;
+  void expect() const { expect(images_); }
+
+ private:
+  template <typename Visit>
+  void for_each_value(const std::vector<ImageView>& images, const Visit& visit) const;
+
+  Context& context_;
+  std::vector<ImageView> images_;
+  std::vector<std::uint8_t> start_;
+  Buffer buffer_;
+  MutableImageView view_;
+};
+
+}  // namespace keenpoint::test

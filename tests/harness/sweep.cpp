@@ -1,0 +1,161 @@
+#include "harness/sweep.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <string_view>
+
+namespace keenpoint::test {
+namespace {
+
+constexpr int kWidest = 2 * 128 + 9;
+constexpr int kTallest = 2 * 32 + 9;
+
+std::vector<Shape> sizes_to_sweep() {
+  const char* setting = std::getenv("KEENPOINT_TEST_SIZES");
+  const std::string_view extent = setting != nullptr ? setting : "";
+  const bool all = extent == "all";
+  std::vector<Shape> sizes;
+  for (int height = 1; height <= (all ? kTallest : 12); ++height) {
+    for (int width = 1; width <= (all ? kWidest : 12); ++width) sizes.push_back({width, height});
+  }
+  for (int width = 1; width <= kWidest; ++width) sizes.push_back({width, 1 + width * 7 % 41});
+  for (int height = 1; height <= kTallest; ++height) sizes.push_back({1 + height * 37 % kWidest, height});
+  for (const int width : {128, 256, 400, 640, 641, 643, 705, 1281, 1345, 2100}) {
+    for (const int height : {2, 32, 100}) sizes.push_back({width, height});
+  }
+  if (extent == "few") {
+    std::erase_if(sizes, [](Shape size) { return (size.width * 3 + size.height) % 7 != 4; });
+  }
+  return sizes;
+}
+
+// Runs a detector into arrays with guard entries, and reads the lists back.
+std::vector<Keypoints> detect_into_arrays(Context& context, std::size_t batch, std::size_t capacity,
+                                          Random& random,
+                                          const std::function<void(const PointsView&)>& detect) {
+  constexpr float kUntouched = -7;
+  const Device device = random.one_in(4) ? Device::cpu() : context.device();
+  const std::size_t total = batch * capacity;
+  std::vector<Point> xy(total + 1, {kUntouched, kUntouched});
+  std::vector<float> score(total + 1, kUntouched);
+  std::vector<PointCount> counts(batch);
+  const Array<Point> device_xy(xy.size(), device);
+  const Array<float> device_score(score.size(), device);
+  const Array<PointCount> device_counts(batch, random.one_in(2) ? Device::cpu() : device);
+  const auto move = [&]<typename T>(ArrayView<T> from, ArrayView<T> to) {
+    copy(context, from.data, to.data, from.size * sizeof(T));
+  };
+  move(ArrayView<Point>(xy), device_xy.view());
+  move(ArrayView<float>(score), device_score.view());
+  detect({{device_xy.view().data, total}, {device_score.view().data, total}, device_counts});
+  move(device_xy.view(), ArrayView<Point>(xy));
+  move(device_score.view(), ArrayView<float>(score));
+  move(device_counts.view(), ArrayView<PointCount>(counts));
+
+  std::vector<Keypoints> lists(batch);
+  for (std::size_t image = 0; image < batch; ++image) {
+    EXPECT_LE(counts[image].size, capacity);
+    lists[image].found = counts[image].found;
+    for (std::size_t i = 0; i < std::min<std::size_t>(counts[image].size, capacity); ++i) {
+      lists[image].xy.push_back(std::exchange(xy[image * capacity + i], xy.back()));
+      lists[image].score.push_back(std::exchange(score[image * capacity + i], kUntouched));
+    }
+  }
+  EXPECT_EQ(std::ranges::count(xy, Point{kUntouched, kUntouched}), xy.size());
+  EXPECT_EQ(std::ranges::count(score, kUntouched), score.size());
+  return lists;
+}
+
+}  // namespace
+
+void for_each_shape(const std::function<void(Shape, Random&)>& test) {
+  for (Shape shape : sizes_to_sweep()) {
+    Random random(shape.width * 10'000 + shape.height);
+    shape.batch = random.pick({1, 1, 1, 1, 2, 3});
+    if (shape.width * shape.height < 500 && random.one_in(8)) shape.batch = 13;
+    SCOPED_TRACE(testing::Message() << shape.width << "x" << shape.height << " x" << shape.batch);
+    test(shape, random);
+    if (testing::Test::HasFailure()) return;
+  }
+}
+
+Batch<std::uint8_t> any_pictures(Shape shape, Random& random) {
+  Batch<std::uint8_t> pictures(shape.batch);
+  for (Grey& picture : pictures) picture = any_picture(shape.width, shape.height, random);
+  return pictures;
+}
+
+void expect_map(const std::vector<ImageView>& images, const std::vector<ImageView>& expected,
+                Random& random, const MapCall& call) {
+  on_every_engine([&](Context& context) {
+    const Placed in(context, images, Placed::Role::input, random);
+    const Placed out(context, expected, Placed::Role::output, random);
+    call(context, in.view(), out.view());
+    out.expect();
+    in.expect();
+  });
+}
+
+ListSetup ListSetup::draw(Shape shape, Random& random) {
+  ListSetup setup;
+  if (random.one_in(3)) setup.selection.max_points = random.pick({1, 7, 100, 1500, 1 << 30});
+  if (random.one_in(3)) setup.selection.min_distance = random.pick({0.5, 1.0, 1.2, 2.0, 3.5, 5.0, 10.0, 70.0, 1e300});
+  if (random.one_in(4)) setup.selection.border = random.pick({1, 2, 4, 9});
+  if (random.one_in(2)) setup.capacity = random.pick({1, 10, 300, 5000});
+  if (random.one_in(3)) {
+    setup.masks.resize(random.one_in(2) ? 1 : shape.batch);
+    for (Grey& mask : setup.masks) {
+      const int side = random.pick({1, 5, 40});
+      const int on = random.pick({1, 128, 255});
+      mask = generate<std::uint8_t>(shape.width, shape.height,
+                                    [&](int x, int y) { return (x / side + 2 * (y / side)) % 3 == 0 ? 0 : on; });
+    }
+  }
+  return setup;
+}
+
+reference::Surroundings ListSetup::around(std::size_t image) const {
+  reference::Surroundings around{.capacity = capacity.value_or(SIZE_MAX)};
+  if (!masks.empty()) around.mask = masks[image % masks.size()];
+  return around;
+}
+
+void expect_same_points(const Keypoints& actual, const Keypoints& expected) {
+  EXPECT_EQ(actual.found, expected.found);
+  ASSERT_EQ(actual.size(), expected.size());
+  ASSERT_EQ(actual.score.size(), expected.size());
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const auto fields = [i](const Keypoints& list) {
+      return std::tuple(list.xy[i].x, list.xy[i].y, std::bit_cast<std::uint32_t>(list.score[i]));
+    };
+    ASSERT_EQ(fields(actual), fields(expected)) << "point " << i << " of " << actual.size();
+  }
+}
+
+void expect_lists(const std::vector<ImageView>& images, const ListSetup& setup,
+                  const std::vector<Keypoints>& expected, Random& random, const ListCall& call) {
+  SCOPED_TRACE(testing::Message() << "max_points " << setup.selection.max_points.value_or(0)
+                                  << ", min_distance " << setup.selection.min_distance
+                                  << ", masks " << setup.masks.size() << ", capacity "
+                                  << setup.capacity.value_or(0));
+  on_every_engine([&](Context& context) {
+    const Placed in(context, images, Placed::Role::input, random);
+    Selection selection = setup.selection;
+    std::optional<Placed> mask;
+    if (!setup.masks.empty()) selection.mask = mask.emplace(Placed::input(context, setup.masks, random)).view();
+
+    std::vector<Keypoints> lists;
+    const auto detect = [&](const PointsOutput& out) { call(context, in.view(), out, selection); };
+    if (setup.capacity) {
+      lists = detect_into_arrays(context, images.size(), *setup.capacity, random, detect);
+    } else {
+      detect(lists);
+    }
+    ASSERT_EQ(lists.size(), expected.size());
+    for (std::size_t i = 0; i < lists.size(); ++i) expect_same_points(lists[i], expected[i]);
+    in.expect();
+  });
+}
+
+}  // namespace keenpoint::test

@@ -1,0 +1,83 @@
+#include <limits>
+
+#include "harness/sweep.h"
+
+namespace keenpoint::test {
+namespace {
+
+Grid<float> any_scores(const Grey& picture, Random& random) {
+  using Limits = std::numeric_limits<float>;
+  const int rarity = random.pick({2, 30, 1000});
+  const float offset = random.pick({0.0F, -40.0F, -300.0F});
+  return generate<float>(picture.width, picture.height, [&](int x, int y) {
+    if (!random.one_in(rarity)) return static_cast<float>(picture.at(x, y)) + offset;
+    return random.pick({Limits::quiet_NaN(), -Limits::quiet_NaN(), Limits::infinity(),
+                        -Limits::infinity(), Limits::denorm_min(), -0.0F, 0.0F});
+  });
+}
+
+int any_radius(Random& random) {
+  return random.pick({0, 1, 1, 1, 2, 3, 4, 5, 8, 9, 14, 41, kMaxSide});
+}
+
+// Calls `test` with a batch of u8 or of f32 scores.
+template <typename Test>
+void for_each_score_map(const Test& test) {
+  for_each_shape([&](Shape shape, Random& random) {
+    const auto pictures = any_pictures(shape, random);
+    if (random.one_in(2)) {
+      test(pictures, shape, random);
+    } else {
+      test(map_batch(pictures, [&](const Grey& picture) { return any_scores(picture, random); }), shape, random);
+    }
+  });
+}
+
+// The reference takes very long over the plateaus of a large map.
+int affordable(int radius, Shape shape) {
+  return shape.width * shape.height > 3000 ? std::min(radius, 14) : radius;
+}
+
+MapCall nms_with(NmsOptions options) {
+  return [=](Context& context, const auto& scores, const auto& out) { nms(context, scores, out, options); };
+}
+
+TEST(Nms, MatchesTheReference) {
+  for_each_score_map([]<typename T>(const Batch<T>& maps, Shape shape, Random& random) {
+    const NmsOptions options{affordable(any_radius(random), shape), any_ties(random)};
+    SCOPED_TRACE(testing::Message() << "radius " << options.radius);
+    const auto expected = map_batch(maps, [&](const Grid<T>& map) {
+      const Grey kept = reference::survivors(convert<float>(map), options.radius, options.ties);
+      return generate<T>(map.width, map.height, [&](int x, int y) { return kept.at(x, y) != 0 ? map.at(x, y) : T{0}; });
+    });
+    expect_map(maps, expected, random, nms_with(options));
+  });
+}
+
+TEST(Nms, KeepsAPeakNextToTheBorder) {
+  const Grey peak = Grey(32, 32).fill(1, 1, 2, 2, 9);
+  for (int radius = 1; radius <= 4; ++radius) expect_map(peak, peak, nms_with({radius}));
+}
+
+TEST(Nms, SettlesAPlateauUnderAHugeRadius) {
+  const Grey plateau = Grey(900, 600).fill(0, 0, 900, 600, 5);
+  expect_map(plateau, plateau, nms_with({500, Ties::all}));
+  expect_map(plateau, Grey(900, 600), nms_with({500, Ties::strict}));
+  expect_map(plateau, Grey(900, 600).fill(899, 599, 900, 600, 5), nms_with({500, Ties::last}));
+}
+
+TEST(Peaks, MatchTheReference) {
+  for_each_score_map([]<typename T>(const Batch<T>& maps, Shape shape, Random& random) {
+    const PeakOptions options{.radius = affordable(any_radius(random), shape),
+                              .threshold = random.pick({-1e300, -1.0, 0.0, 0.0, 39.5, 80.0, 255.0}),
+                              .ties = any_ties(random)};
+    SCOPED_TRACE(testing::Message() << "radius " << options.radius);
+    const auto expected = [](const Grid<T>& map, const auto& with, const auto& around) {
+      return reference::peaks(convert<float>(map), with, around);
+    };
+    expect_detector(peaks, expected, maps, options, ListSetup::draw(shape, random), random);
+  });
+}
+
+}  // namespace
+}  // namespace keenpoint::test

@@ -1,0 +1,94 @@
+#include "harness/sweep.h"
+
+namespace keenpoint::test {
+namespace {
+
+Grey faint_dots_and_ten_strong() {
+  Grey image(512, 512);
+  for (int y = 4; y < 400; y += 4) {
+    for (int x = 4; x < 508; x += 4) image.at(x, y) = 30;
+  }
+  for (int x = 16; x < 496; x += 48) image.at(x, 480) = 255;
+  return image;
+}
+
+void expect_fast(const Grey& image, const ListSetup& setup, const Keypoints& expected) {
+  Random random(1);
+  expect_lists({image.view()}, setup, {expected}, random, call_with(fast, FastOptions{}));
+}
+
+TEST(Selection, KeepsTheStrongestUnderACapAndInASmallBuffer) {
+  Keypoints strong{{}, std::vector<float>(10, 254), 12'484};
+  for (int x = 16; x < 496; x += 48) strong.xy.push_back({static_cast<float>(x), 480});
+  expect_fast(faint_dots_and_ten_strong(), {.capacity = 10}, strong);
+  std::ranges::reverse(strong.xy);
+  expect_fast(faint_dots_and_ten_strong(), {.selection = {.max_points = 10}}, strong);
+}
+
+TEST(Selection, DoesNotPadAShortList) {
+  Grey image(64, 64);
+  image.at(10, 10) = image.at(40, 20) = image.at(20, 50) = 255;
+  expect_fast(image, {.selection = {.max_points = 100}},
+              {{{20, 50}, {40, 20}, {10, 10}}, {254, 254, 254}, 3});
+}
+
+TEST(Selection, GivesTheSameBytesOnEveryRun) {
+  const Grey image = noise(640, 480);
+  const FastOptions options{.selection = {.max_points = 500}};
+  const Keypoints expected = reference::fast(image, options);
+  ASSERT_EQ(expected.size(), 500);
+  on_every_engine([&](Context& context) {
+    for (int run = 0; run < 100; ++run) {
+      Keypoints points;
+      fast(context, image.view(), points, options);
+      ASSERT_EQ(points, expected) << "run " << run;
+    }
+  });
+}
+
+// At radius 0 every pixel is a candidate, which makes lists of any length.
+void expect_every_pixel_selected(const Grid<float>& scores, const ListSetup& setup) {
+  Random random(1);
+  expect_detector(peaks, reference::peaks, Batch<float>{scores}, {.radius = 0, .threshold = -1}, setup, random);
+}
+
+TEST(Selection, RanksListsOfEveryNumberOfMergingPasses) {
+  for (const int length : {1023, 1024, 1025, 2049, 32'767, 32'768, 32'769}) {
+    const Grid<float> scores = convert<float>(noise(length, 1));
+    for (const int most : {1, 1000, 1500, 1 << 30}) {
+      expect_every_pixel_selected(scores, {.selection = {.max_points = most}});
+    }
+  }
+  const Grid<float> scores = convert<float>(noise(1100, 1000));
+  expect_every_pixel_selected(scores, {.selection = {.max_points = 1 << 30}});
+  expect_every_pixel_selected(scores, {.selection = {.max_points = 3000, .min_distance = 9}});
+}
+
+TEST(Selection, TrimsALongListToAnyCapacity) {
+  const Grid<float> scores = convert<float>(noise(300, 200));
+  for (const std::size_t capacity : {1, 234, 30'000, 59'999, 60'000}) {
+    expect_every_pixel_selected(scores, {.capacity = capacity});
+  }
+}
+
+TEST(Selection, SpacesAPlateauAtEveryKindOfDistance) {
+  for (const double distance : {1.01, std::sqrt(2.0), 2.0, 5.0, 5.01, 64.0, 130.0, 1e9}) {
+    expect_every_pixel_selected(Grid<float>(150, 90), {.selection = {.min_distance = distance}});
+  }
+}
+
+TEST(Selection, GivesAPrefixOfTheLongerList) {
+  Random random(4);
+  for (int round = 0; round < 30; ++round) {
+    const Grey image = any_picture(200, 120, random);
+    FastOptions options{.selection = {.min_distance = random.between(1, 90) / 10.0}};
+    Keypoints all = fast(image.view(), options);
+    options.selection.max_points = random.between(1, 300);
+    all.xy.resize(std::min<std::size_t>(all.size(), *options.selection.max_points));
+    all.score.resize(all.size());
+    expect_same_points(fast(image.view(), options), all);
+  }
+}
+
+}  // namespace
+}  // namespace keenpoint::test

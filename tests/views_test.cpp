@@ -1,0 +1,69 @@
+#include <set>
+
+#include "core/layout.h"
+#include "harness/sweep.h"
+
+namespace keenpoint::test {
+namespace {
+
+TEST(Views, CopyBetweenAnyLayouts) {
+  for_each_shape([](Shape shape, Random& random) {
+    Batch<std::uint16_t> images(shape.batch, {shape.width, shape.height, random.between(1, 4)});
+    for (auto& image : images) {
+      for (auto& value : image.values) value = random.bits();
+    }
+    expect_map(images, images, random,
+               [](Context& context, const auto& from, const auto& to) { copy(context, from, to); });
+  });
+}
+
+TEST(Views, LetOneHalfOfAnImageBeTheOutputOfTheOther) {
+  const Grey left = noise(50, 30);
+  Grey both = mirror_tiled(left, 100, 30);
+  canny(default_context(), both.view().crop(0, 0, 50, 30), both.out().crop(50, 0, 50, 30));
+  const Grey edges = reference::canny(left, {});
+  EXPECT_EQ(both, generate<std::uint8_t>(100, 30, [&](int x, int y) { return x < 50 ? left.at(x, y) : edges.at(x - 50, y); }));
+}
+
+TEST(Views, AreNeverThoughtApartWhenTheyOverlap) {
+  Random random(5);
+  std::vector<std::uint16_t> memory(1000);
+  int apart = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    std::array<std::multiset<std::ptrdiff_t>, 2> bytes;
+    std::vector<Footprint> footprints;
+    for (auto& covered : bytes) {
+      const ImageView view({memory.data(), 900 + random.between(0, 30)}, PixelType::u16,
+                           {random.between(1, 4), random.between(1, 4)},
+                           {.pixel = random.between(-6, 6), .row = random.pick({-24, 12, 24, 7})});
+      for (int i = 0; i < 2 * view.shape.width * view.shape.height; ++i) {
+        covered.insert(view.data.offset + i % 2 + i / 2 % view.shape.width * view.strides.pixel +
+                       i / 2 / view.shape.width * view.strides.row);
+      }
+      const bool repeats = std::ranges::adjacent_find(covered) != covered.end();
+      ASSERT_TRUE(footprints.emplace_back(view).may_overlap_itself() || !repeats);
+    }
+    if (footprints[0].may_overlap(footprints[1])) continue;
+    ++apart;
+    ASSERT_TRUE(std::ranges::none_of(bytes[0], [&](auto byte) { return bytes[1].contains(byte); }));
+  }
+  EXPECT_GT(apart, 5000);
+}
+
+TEST(Views, GiveResultsWhereTheInputLives) {
+  const Grey image = noise(80, 60);
+  for (const Device device : tested_devices()) {
+    const Image there = copy_to(image.view(), device);
+    const Image edges = canny(there);
+    EXPECT_EQ(edges.device(), device);
+    Grey back(80, 60);
+    copy(default_context(device), edges, back.out());
+    EXPECT_EQ(back, reference::canny(image, {}));
+    expect_same_points(fast(there), reference::fast(image, {}));
+    EXPECT_EQ(threshold_level(there), reference::otsu(reference::histogram(image)));
+    EXPECT_EQ(Device::parse(device.name()), device);
+  }
+}
+
+}  // namespace
+}  // namespace keenpoint::test
