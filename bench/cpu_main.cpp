@@ -28,7 +28,11 @@ void add_contest(const std::string& prefix, const Operation& operation, int thre
       stage->contest = operation.prepare(stage->image);
       if (!is_ours) return {[stage] { stage->contest.peer(); }, {}};
       // The peer goes first, so that its threads have gone to sleep when ours are timed.
+      // IPP changes a few pixels of some results, so it does not judge.
+      const bool uses_ipp = cv::ipp::useIPP();
+      cv::ipp::setUseIPP(false);
       stage->contest.peer();
+      cv::ipp::setUseIPP(uses_ipp);
       return {[stage] { stage->contest.ours(stage->context); }, stage->contest.agree};
     });
   }

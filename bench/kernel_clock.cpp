@@ -50,7 +50,7 @@ Parts kernel_clock(const Job& job) {
   static std::once_flag started;
   std::call_once(started, [] {
     check(cuptiActivityRegisterCallbacks(lend_buffer, read_buffer));
-    check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_KERNEL));
+    check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
     check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMSET));
   });
   const auto collect = [] {

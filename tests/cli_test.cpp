@@ -155,7 +155,8 @@ TEST_F(Tool, RingsThePointsThatItWrites) {
   for (int i = 0; i < photo.width * photo.height; ++i) {
     const int x = i % photo.width;
     const int y = i / photo.width;
-    if (drawn.at(x, y, 1) == photo.at(x, y, 1)) continue;
+    const auto is_same = [&](int channel) { return drawn.at(x, y, channel) == photo.at(x, y, channel); };
+    if (is_same(0) && is_same(1) && is_same(2)) continue;
     EXPECT_NEAR(std::hypot(x - point.x, y - point.y), 3, 0.5);
     ++painted;
   }

@@ -10,11 +10,25 @@ HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
+template <typename D, typename V = hn::Vec<D>>
+KP_INLINE V weigh(D d, V red, V green, V blue) {
+  using T = hn::TFromD<D>;
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(d, static_cast<T>(rules::grey<u32>(hn::GetLane(red), hn::GetLane(green), hn::GetLane(blue))));
+#else
+  // Even and odd pixels take turns in lanes of twice the width, which needs no shuffle.
+  constexpr int kBits = 8 * sizeof(T);
+  const hn::RepartitionToWide<D> wide;
+  const auto even = [&](V v) KP_LAMBDA { return hn::And(hn::BitCast(wide, v), hn::Set(wide, T(~0U))); };
+  const auto odd = [&](V v) KP_LAMBDA { return hn::ShiftRight<kBits>(hn::BitCast(wide, v)); };
+  const auto odd_greys = hn::ShiftLeft<kBits>(lane_rules::grey(odd(red), odd(green), odd(blue)));
+  return hn::BitCast(d, hn::Or(lane_rules::grey(even(red), even(green), even(blue)), odd_greys));
+#endif
+}
+
 template <typename T, int Channels>
 void convert_rows(Range rows, Plane<const T> image, Plane<T> out, ColorOrder order) {
-  using Wide = hwy::MakeWide<T>;
-  const Tag<Wide> wide;
-  const hn::Rebind<T, Tag<Wide>> d;
+  const Tag<T> d;
   const std::ptrdiff_t lanes = lanes_of(d);
   const auto convert = [&](const T* pixels) KP_LAMBDA {
     auto first = hn::Undefined(d);
@@ -26,11 +40,7 @@ void convert_rows(Range rows, Plane<const T> image, Plane<T> out, ColorOrder ord
       auto alpha = first;
       hn::LoadInterleaved4(d, pixels, first, green, third, alpha);
     }
-    const bool is_rgb = order == ColorOrder::rgb;
-    const auto grey =
-        lane_rules::grey(hn::PromoteTo(wide, is_rgb ? first : third), hn::PromoteTo(wide, green),
-                         hn::PromoteTo(wide, is_rgb ? third : first));
-    return hn::DemoteTo(d, hn::BitCast(hn::RebindToSigned<Tag<Wide>>(), grey));
+    return order == ColorOrder::rgb ? weigh(d, first, green, third) : weigh(d, third, green, first);
   };
 
   for (int y = rows.begin; y < rows.end; ++y) {

@@ -1,7 +1,7 @@
 // Highway's lanes as the rules use them, and the helpers that every vector driver needs.
 //
-// Drivers change lane types only through Rebind, never by splitting a vector, so they also compile
-// for Highway's one-lane target.
+// Drivers change lane types through Rebind, not by splitting a vector, so that they also compile for
+// Highway's one-lane target.
 
 #if defined(KEENPOINT_CPU_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef KEENPOINT_CPU_LANES_INL_H_
@@ -22,6 +22,7 @@
 #include "rules/threshold_values.h"
 
 // Keeps a lambda's captures in registers: vector stores may alias anything that is in memory.
+#undef KP_LAMBDA
 #define KP_LAMBDA __attribute__((always_inline)) HWY_ATTR
 
 HWY_BEFORE_NAMESPACE();

@@ -7,6 +7,7 @@
 // A GPU dialect defines these first.
 #ifndef KP_INLINE
 #define KP_INLINE inline __attribute__((always_inline))
+#define KP_LAMBDA __attribute__((always_inline))
 #define KP_UNROLL _Pragma("GCC unroll 16")
 #define KP_NO_UNROLL _Pragma("GCC unroll 1")
 #endif

@@ -35,8 +35,8 @@ struct Darker {
 // weakest pixel. They share six pixels, and two by two they share eight.
 template <typename Sense, int First, typename Ring>
 KP_INLINE auto best_of_four_arcs(const Ring& ring) {
-  const auto at = [&](int step) { return ring((First + step) & 15); };
-  const auto pair = [&](int step) { return Sense::weaker(at(step), at(step + 1)); };
+  const auto at = [&](int step) KP_LAMBDA { return ring((First + step) & 15); };
+  const auto pair = [&](int step) KP_LAMBDA { return Sense::weaker(at(step), at(step + 1)); };
   const auto shared = Sense::weaker(Sense::weaker(pair(3), pair(5)), pair(7));
   const auto early = Sense::weaker(pair(1), Sense::stronger(at(0), at(9)));
   const auto late = Sense::weaker(pair(9), Sense::stronger(at(2), at(11)));

@@ -3,7 +3,7 @@
 // 1 2 1, or 1 4 6 4 1, or 1 6 15 20 15 6 1.
 template <int Size, typename Tap>
 KP_INLINE auto smooth(const Tap& tap) {
-  const auto pair = [&](int step) { return Add(tap(-step), tap(step)); };
+  const auto pair = [&](int step) KP_LAMBDA { return Add(tap(-step), tap(step)); };
   if constexpr (Size == 3) {
     return AddTimes<2>(pair(1), tap(0));
   } else if constexpr (Size == 5) {
@@ -16,7 +16,7 @@ KP_INLINE auto smooth(const Tap& tap) {
 // -1 0 1, or -1 -2 0 2 1, or -1 -4 -5 0 5 4 1.
 template <int Size, typename Tap>
 KP_INLINE auto derive(const Tap& tap) {
-  const auto rise = [&](int step) { return Sub(tap(step), tap(-step)); };
+  const auto rise = [&](int step) KP_LAMBDA { return Sub(tap(step), tap(-step)); };
   if constexpr (Size == 3) {
     return rise(1);
   } else if constexpr (Size == 5) {

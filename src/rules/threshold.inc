@@ -2,8 +2,8 @@
 template <ThresholdMode Mode, typename V, typename T>
 KP_INLINE V threshold(V value, const ThresholdValues<T>& values) {
   const V level = Splat(value, values.level);
-  const auto flag = [&](int set) { return Gt(Splat(value, set), Splat(value, 0)); };
-  const auto above = [&] {
+  const auto flag = [&](int set) KP_LAMBDA { return Gt(Splat(value, set), Splat(value, 0)); };
+  const auto above = [&]() KP_LAMBDA {
     if constexpr (kIsFloat<T>) {
       return Gt(value, level);
     } else {
@@ -11,7 +11,7 @@ KP_INLINE V threshold(V value, const ThresholdValues<T>& values) {
     }
   };
   // Not the opposite of `above`: a NaN, as pixel or as level, is neither.
-  const auto below = [&] {
+  const auto below = [&]() KP_LAMBDA {
     if constexpr (kIsFloat<T>) {
       return Ge(level, value);
     } else {

@@ -22,9 +22,9 @@ template <>
 constexpr int kResidentBlocks<ClassifyShared<3>> = 4;
 
 // Returns the flags of the patch's four squares.
-template <int Size, Norm Length, bool AtEdge>
+template <int Size, Norm Length>
 KP_INLINE u32 classify_patch(const PixelTile<Size / 2 + 1>& tile, const CannyPatch& patch,
-                             const Plane<const u8>& image, const CannyPlan& plan) {
+                             const Plane<const u8>& image, const CannyPlan& plan, bool at_edge) {
   s32 gx[6][6];
   s32 gy[6][6];
   s32 magnitudes[6][6];
@@ -34,8 +34,13 @@ KP_INLINE u32 classify_patch(const PixelTile<Size / 2 + 1>& tile, const CannyPat
     for (int i = 0; i < 6; ++i) {
       gx[row][i] = rules::canny_gradient<Size, s32>(sobel_x[i]);
       gy[row][i] = rules::canny_gradient<Size, s32>(sobel_y[i]);
-      const bool inside = !AtEdge || image.contains(patch.x - 1 + i, patch.y - 1 + row);
-      magnitudes[row][i] = inside ? rules::canny_magnitude<Length, s32>(gx[row][i], gy[row][i]) : 0;
+      magnitudes[row][i] = rules::canny_magnitude<Length, s32>(gx[row][i], gy[row][i]);
+    }
+    if (at_edge) {
+      KP_UNROLL
+      for (int i = 0; i < 6; ++i) {
+        if (!image.contains(patch.x - 1 + i, patch.y - 1 + row)) magnitudes[row][i] = 0;
+      }
     }
     if (row < 2) return;
     const int y = row - 2;
@@ -58,14 +63,11 @@ KP_INLINE void classify_tile(const Block& block, const ClassifyArgs& args,
                              ClassifyShared<Size>& shared) {
   constexpr int kThreads = ClassifyArgs::kThreads;
   const Plane<const u8> image = open(block, args.image);
-  shared.tile.template load<kThreads>(block, image, Border::replicate);
   shared.linker.template clear<kThreads>(block);
-  block.barrier();
+  shared.tile.template load<kThreads>(block, image, Border::replicate);
 
   const CannyPatch patch(block);
-  const u32 four = is_at_edge(block, image, 1)
-                       ? classify_patch<Size, Length, true>(shared.tile, patch, image, args.plan)
-                       : classify_patch<Size, Length, false>(shared.tile, patch, image, args.plan);
+  const u32 four = classify_patch<Size, Length>(shared.tile, patch, image, args.plan, is_at_edge(block, image, 1));
   shared.linker.template link<kThreads>(block, Squares(block, args.squares), patch.tile_x / 2,
                                         patch.tile_y / 2, four);
 }
@@ -105,22 +107,17 @@ KP_INLINE void write_edges(const Block& block, const WriteEdgesArgs& args, NoSha
   };
   const u32 four = pair_at(corner) | pair_at(corner + squares.pitch) << 16;
 
-  // The four first steps are under way together, and most squares of a patch share their set.
   u32 labels[4];
   KP_UNROLL
   for (int i = 0; i < 4; ++i) {
     const u32 index = corner + i / 2 * squares.pitch + i % 2;
     labels[i] = is_pending(four >> (8 * i) & 0xFF) ? atomic_read(squares.forest.parents + index) : 0;
   }
+  squares.forest.find_roots<4>(labels);
   u32 edges = four;
-  while (const u32 label = rules::Max(rules::Max(labels[0], labels[1]), rules::Max(labels[2], labels[3]))) {
-    const bool is_edge = squares.forest.root(label) == 0;
-    KP_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      if (labels[i] != label) continue;
-      labels[i] = 0;
-      if (!is_edge) edges &= ~(kRidges << (8 * i));
-    }
+  KP_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    if (labels[i] != 0) edges &= ~(kRidges << (8 * i));
   }
 
   const Plane<u8> out = open(block, args.out);

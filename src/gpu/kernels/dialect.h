@@ -6,7 +6,8 @@
 //   Block                                    A thread's place, and what a block does together.
 //   atomic_*                                 Relaxed, on shared or global words.
 //   count_bits, lowest_bit, multiply_high    As named.
-//   Pair16, byte_differences, offset_float   Packed arithmetic.
+//   Pair16, byte_differences, bytes_greater, Packed arithmetic.
+//   offset_float
 #pragma once
 
 #if defined(__OPENCL_CPP_VERSION__)
@@ -56,22 +57,30 @@ KP_INLINE T* open(const Block& block, const ArrayArg<T>& arg) {
 // Values that move with one wide access where their place allows it.
 template <typename T, int Count>
 struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Pack {
+  using Words = Pack<u32, Count * sizeof(T) / 4>;
+
   T at[Count];
 
   // Each touches only the first `count` values, if those are fewer. The rest load as 0.
-  static KP_INLINE Pack load(const T* from, s64 count) {
-    if (count >= Count && is_aligned(from)) return *reinterpret_cast<const Pack*>(from);
-    Pack pack{};
-    KP_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      if (i < count) pack.at[i] = from[i];
+  static KP_INLINE Pack load(const T* from, int count) {
+    // Through words, or the compiler takes small values apart and puts them together again.
+    Words words{};
+    if (count >= Count && is_aligned(from)) {
+      words = *reinterpret_cast<const Words*>(from);
+    } else {
+      Pack pack{};
+      KP_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        if (i < count) pack.at[i] = from[i];
+      }
+      words = bits_as<Words, Pack>(pack);
     }
-    return pack;
+    return bits_as<Pack, Words>(words);
   }
 
-  KP_INLINE void store(T* to, s64 count) const {
+  KP_INLINE void store(T* to, int count) const {
     if (count >= Count && is_aligned(to)) {
-      *reinterpret_cast<Pack*>(to) = *this;
+      *reinterpret_cast<Words*>(to) = bits_as<Words, Pack>(*this);
       return;
     }
     KP_UNROLL

@@ -2,6 +2,7 @@
 #pragma once
 
 #define KP_INLINE __device__ __forceinline__
+#define KP_LAMBDA
 #define KP_UNROLL _Pragma("unroll")
 #define KP_NO_UNROLL _Pragma("unroll 1")
 #define KP_UNROLL_BARRIERS KP_UNROLL
@@ -95,10 +96,7 @@ KP_INLINE u32 atomic_exchange(u32* word, u32 value) { return atomicExch(word, va
 KP_INLINE u32 atomic_replace(u32* word, u32 expected, u32 value) {
   return atomicCAS(word, expected, value);
 }
-KP_INLINE u32 atomic_read(u32* word) {
-  // On shared memory a volatile load is an ordinary one, which the race checker rightly reports.
-  return __isShared(word) ? atomicOr(word, 0) : *static_cast<volatile u32*>(word);
-}
+KP_INLINE u32 atomic_read(u32* word) { return *static_cast<volatile u32*>(word); }
 
 KP_INLINE int count_bits(u32 bits) { return __popc(bits); }
 KP_INLINE int lowest_bit(u32 bits) { return __ffs(bits) - 1; }
@@ -113,6 +111,9 @@ KP_INLINE Pair16 Max(Pair16 a, Pair16 b) { return {__vmaxu2(a.bits, b.bits)}; }
 
 // |a - b| in each of four bytes.
 KP_INLINE u32 byte_differences(u32 a, u32 b) { return __vabsdiffu4(a, b); }
+
+// 255 in each byte where a > b.
+KP_INLINE u32 bytes_greater(u32 a, u32 b) { return __vcmpgtu4(a, b); }
 
 // 32768 plus a byte of the word. It costs less than a conversion, and a derivative cancels it.
 KP_INLINE float offset_float(u32 word, int byte) {

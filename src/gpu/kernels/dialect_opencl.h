@@ -2,6 +2,7 @@
 #pragma once
 
 #define KP_INLINE inline __attribute__((always_inline))
+#define KP_LAMBDA
 #define KP_UNROLL _Pragma("unroll")
 #define KP_NO_UNROLL _Pragma("unroll 1")
 // Compilers for CPUs make a loop nest of each stretch between barriers, so those are kept few.
@@ -137,6 +138,8 @@ KP_INLINE Pair16 Max(Pair16 a, Pair16 b) {
 // NOLINTEND(readability-identifier-naming)
 
 KP_INLINE u32 byte_differences(u32 a, u32 b) { return as_uint(abs_diff(as_uchar4(a), as_uchar4(b))); }
+
+KP_INLINE u32 bytes_greater(u32 a, u32 b) { return as_uint(as_uchar4(a) > as_uchar4(b)); }
 
 KP_INLINE float offset_float(u32 word, int byte) {
   return static_cast<float>(32768 + (word >> (8 * byte) & 0xFF));

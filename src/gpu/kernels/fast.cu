@@ -87,7 +87,7 @@ KP_INLINE int contrast_at(const u8* centre) {
 
 KP_INLINE void mark_corners(const Block& block, const FastArgs& args, FastShared& shared) {
   const Plane<const u8> image = open(block, args.image);
-  shared.tile.load<kThreads>(block, image, Border::zeros);
+  shared.tile.load_rows<kThreads>(block, image, Border::zeros);
   for (int i = block.thread; i < kScoredRows * kPitch / 4; i += kThreads) shared.score_words[i] = 0;
   if (block.thread == 0) shared.place_count = 0;
   shared.marks.clear(block);

@@ -8,8 +8,8 @@ template <typename T, int Channels>
 KP_INLINE void grey_rows(const Block& block, const GreyArgs<T>& args, NoShared& /*shared*/) {
   constexpr int kCount = GreyArgs<T>::kValuesPerThread;
   const s64 x = (s64{block.x} * GreyArgs<T>::kThreads + block.thread) * kCount;
-  const s64 count = args.row_length - x;
-  if (count <= 0) return;
+  if (x >= args.row_length) return;
+  const int count = rules::Min<s64>(args.row_length - x, kCount);
   const Plane<const T> image = open(block, args.image);
   const Plane<T> out = open(block, args.out);
   const bool is_rgb = args.order == ColorOrder::rgb;

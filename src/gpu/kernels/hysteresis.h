@@ -29,28 +29,36 @@ KP_INLINE bool touches(u32 flags, u32 neighbour, int dx, int dy) {
 struct Forest {
   u32* parents;
 
-  // Each label on the way is pointed at its grandparent, which keeps paths short.
-  [[nodiscard]] KP_INLINE u32 root(u32 label) const {
-    u32 child = 0;
-    while (label != 0) {
-      const u32 parent = atomic_read(parents + label - 1);
-      if (parent == label) break;
-      if (child != 0) atomic_min(parents + child - 1, parent);
-      child = label;
-      label = parent;
+  // Takes labels to their roots. They go in step, so that their loads are under way together, and
+  // each label on the way is pointed at its grandparent, which keeps paths short.
+  template <int Count>
+  KP_INLINE void find_roots(u32* labels) const {
+    u32 children[Count] = {};
+    for (bool moved = true; moved;) {
+      u32 next[Count];
+      KP_UNROLL
+      for (int i = 0; i < Count; ++i) next[i] = labels[i] == 0 ? 0 : atomic_read(parents + labels[i] - 1);
+      moved = false;
+      KP_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        if (next[i] == labels[i]) continue;
+        if (children[i] != 0) atomic_min(parents + children[i] - 1, next[i]);
+        children[i] = labels[i];
+        labels[i] = next[i];
+        moved |= next[i] != 0;
+      }
     }
-    return label;
   }
 
   KP_INLINE void unite(u32 a, u32 b) const {
+    u32 labels[2] = {a, b};
     while (true) {
-      a = root(a);
-      b = root(b);
-      if (a == b) return;
-      const u32 greater = rules::Max(a, b);
-      b = rules::Min(a, b);
-      a = atomic_replace(parents + greater - 1, greater, b);
-      if (a == greater) return;
+      find_roots<2>(labels);
+      const u32 greater = rules::Max<u32>(labels[0], labels[1]);
+      labels[0] = rules::Min<u32>(labels[0], labels[1]);
+      if (labels[0] == greater) return;
+      labels[1] = atomic_replace(parents + greater - 1, greater, labels[0]);
+      if (labels[1] == greater) return;
     }
   }
 };
@@ -72,22 +80,24 @@ struct Squares {
   u32 first;
 };
 
-// Links the squares of one tile.
+// Links the squares of one tile, in rounds. In each, a pending square takes the label that it
+// reaches in a few hops, and offers it to that of each neighbour that it touches. Rounds read one
+// copy of the parents and lower the other, so they need no retries and one barrier each.
 struct TileLinker {
-  // A ring of empty squares lies around the tile's.
+  // A ring of empty squares lies around the tile's. A label is a cell, and cell 0 is in the ring.
   static constexpr int kPitch = kSquaresAcross + 4;
   static constexpr int kCells = kPitch * (kSquaresDown + 2);
 
-  u32 parents[kCells];
+  u32 parents[2][kCells];
   u32 flag_words[kCells / 4];
-  u16 pending[kSquaresAcross * kSquaresDown];
+  u16 pending[kSquaresAcross * kSquaresDown];  // A cell, above the earlier neighbours left to join.
   u32 pending_count;
 
   // The caller follows this with a barrier.
   template <int Threads>
   KP_INLINE void clear(const Block& block) {
     for (int i = block.thread; i < kCells / 4; i += Threads) flag_words[i] = 0;
-    if (block.thread == 0) pending_count = 0;
+    if (block.thread == 0) pending_count = parents[0][0] = parents[1][0] = 0;
   }
 
   // A thread gives the flags of its four squares, a byte each in raster order, from (x, y) on.
@@ -103,16 +113,23 @@ struct TileLinker {
     u32 slot = atomic_add(&pending_count, count_bits(pending_bits));
     KP_UNROLL
     for (int i = 0; i < 4; ++i) {
-      if ((pending_bits >> (8 * i) & kIsEdge) == 0) continue;
-      const int cell = corner + i / 2 * kPitch + i % 2;
-      pending[slot++] = cell;
-      parents[cell] = cell + 1;
+      if ((pending_bits >> (8 * i) & kIsEdge) != 0) pending[slot++] = corner + i / 2 * kPitch + i % 2;
     }
     block.barrier();
 
-    for (u32 i = block.thread; i < pending_count; i += Threads) join_neighbours(pending[i]);
-    block.barrier();
-    for (u32 i = block.thread; i < pending_count; i += Threads) settle(squares, pending[i]);
+    const u32 count = pending_count;
+    bool changed = block.thread < count;
+    for (u32 i = block.thread; i < count; i += Threads) pending[i] = start(pending[i]);
+    int round = 0;
+    for (; block.any(changed); ++round) {
+      changed = false;
+      for (u32 i = block.thread; i < count; i += Threads) {
+        changed |= lower(pending[i], parents[round % 2], parents[1 - round % 2]);
+      }
+    }
+    for (u32 i = block.thread; i < count; i += Threads) {
+      settle(squares, pending[i] >> 4, parents[round % 2][pending[i] >> 4]);
+    }
     block.barrier();
     KP_UNROLL
     for (int row = 0; row < 2; ++row) {
@@ -123,7 +140,13 @@ struct TileLinker {
  private:
   KP_INLINE u8* flags() { return reinterpret_cast<u8*>(flag_words); }
 
-  KP_INLINE void join_neighbours(int cell) {
+  // Up and left, up, up and right, left.
+  static KP_INLINE u32 earlier_neighbour(u32 cell, int i) {
+    return i == 3 ? cell - 1 : cell - kPitch - 1 + i;
+  }
+
+  // Hangs a square on an edge or on its first neighbour, and returns its entry.
+  KP_INLINE u32 start(u32 cell) {
     const u32 own = flags()[cell];
     u32 earlier = 0;
     bool touches_edge = false;
@@ -131,24 +154,39 @@ struct TileLinker {
     for (int i = 0; i < 9; ++i) {
       if (i == 4) continue;
       const u32 neighbour = flags()[cell + (i / 3 - 1) * kPitch + i % 3 - 1];
-      if (!touches(own, neighbour, i % 3 - 1, i / 3 - 1)) continue;
-      touches_edge |= neighbour >= kIsEdge;
-      if (i < 4 && neighbour < kIsEdge) earlier |= 1 << i;
+      const bool is_joined = touches(own, neighbour, i % 3 - 1, i / 3 - 1);
+      touches_edge |= is_joined & (neighbour >= kIsEdge);
+      if (i < 4) earlier |= (is_joined & (neighbour < kIsEdge)) << i;
     }
-    // One loop for all five kinds of partner keeps a warp's threads in step.
-    const Forest forest{parents};
-    for_each_bit(earlier | (touches_edge ? 0x10 : 0), [&](int i) {
-      forest.unite(cell + 1, i == 4 ? 0 : (i == 3 ? cell : cell - kPitch + i));
-    });
+    const u32 first = earlier == 0 ? cell : earlier_neighbour(cell, lowest_bit(earlier));
+    parents[0][cell] = parents[1][cell] = touches_edge ? 0 : first;
+    return cell << 4 | earlier;
   }
 
-  KP_INLINE void settle(const Squares& squares, u32 cell) {
+  // Returns whether the square's set is still unsettled.
+  static KP_INLINE bool lower(u32 entry, const u32* from, u32* to) {
+    const u32 cell = entry >> 4;
+    const u32 parent = from[cell];
+    const u32 own = from[from[from[parent]]];
+    bool changed = own != parent;
+    if (own != cell) atomic_min(to + cell, own);
+    KP_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if ((entry >> i & 1) == 0) continue;
+      const u32 other = from[from[earlier_neighbour(cell, i)]];
+      if (other == own) continue;
+      atomic_min(to + rules::Max<u32>(own, other), rules::Min<u32>(own, other));
+      changed = true;
+    }
+    return changed;
+  }
+
+  KP_INLINE void settle(const Squares& squares, u32 cell, u32 root) {
     const auto index_of = [&](u32 of) { return squares.index(of % kPitch - 2, of / kPitch - 1); };
-    const u32 root = Forest{parents}.root(cell + 1);
     if (root == 0) {
       flags()[cell] |= kIsEdge;
     } else {
-      squares.forest.parents[index_of(cell)] = index_of(root - 1) + 1;
+      squares.forest.parents[index_of(cell)] = index_of(root) + 1;
     }
   }
 };

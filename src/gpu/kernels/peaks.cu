@@ -101,28 +101,33 @@ KP_INLINE u32 find_peaks(const Block& block, const PeaksArgs& args, const Scores
     floor = rules::quality_floor(args.quality, static_cast<s32>(*open(block, args.greatest)));
   }
 
+  // Every load is of a pixel that exists, so that none waits for a test.
+  const int left = patch.x > 0 ? -1 : 0;
+  const int count = scores.width - patch.x;
+  const int right = count > 4 ? 4 : 0;
+  Pack<Score, 4> packs[6];
+  Score sides[6][2];
+  KP_UNROLL
+  for (int row = 0; row < 6; ++row) {
+    const int y = rules::Min<int>(rules::Max<int>(patch.y - 1 + row, 0), scores.height - 1);
+    const Score* values = scores.values(y) + patch.x;
+    packs[row] = Pack<Score, 4>::load(values, count);
+    sides[row][0] = values[left];
+    sides[row][1] = values[right];
+    if (row >= 1 && row <= 4) rows[row - 1] = packs[row];
+  }
+
   s32 orders[6][6];
-  const bool is_inside = patch.x > 0 && patch.y > 0 && scores.contains(patch.x + 4, patch.y + 4);
-  if (is_inside && (scores.stride | reinterpret_cast<s64>(scores.bytes)) % alignof(Pack<Score, 4>) == 0) {
-    KP_UNROLL
-    for (int row = 0; row < 6; ++row) {
-      const Score* values = scores.values(patch.y - 1 + row) + patch.x;
-      const auto pack = *reinterpret_cast<const Pack<Score, 4>*>(values);
-      if (row >= 1 && row <= 4) rows[row - 1] = pack;
-      KP_UNROLL
-      for (int i = -1; i < 5; ++i) {
-        orders[row][i + 1] = scores.order_of(i < 0 || i > 3 ? values[i] : pack.at[i & 3]);
-      }
-    }
-  } else {
+  KP_UNROLL
+  for (int i = 0; i < 36; ++i) {
+    const int x = i % 6;
+    const int y = i / 6;
+    orders[y][x] = scores.order_of(x % 5 == 0 ? sides[y][x / 5] : packs[y].at[(x - 1) & 3]);
+  }
+  if (is_at_edge<const u8>(block, scores, 1)) {
     KP_UNROLL
     for (int i = 0; i < 36; ++i) {
-      const int x = i % 6 - 1;
-      const int y = i / 6 - 1;
-      const bool exists = scores.contains(patch.x + x, patch.y + y);
-      const Score value = exists ? scores.values(patch.y + y)[patch.x + x] : 0;
-      if (x >= 0 && x < 4 && y >= 0 && y < 4) rows[y].at[x] = value;
-      orders[y + 1][x + 1] = exists ? scores.order_of(value) : kNoScore;
+      if (!scores.contains(patch.x - 1 + i % 6, patch.y - 1 + i / 6)) orders[i / 6][i % 6] = kNoScore;
     }
   }
 

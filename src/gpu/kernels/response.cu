@@ -22,63 +22,83 @@ struct Response3x3Shared {
   u32 greatest;
 };
 
-// Size 3 with block 3, whose sums are exact in f32. Returns the order of the greatest response.
-template <CornerMethod Method, bool IsPlain>
-KP_INLINE s32 respond_patch(const Block& block, const Response3x3Args& args,
-                            const PixelTile<2>& tile) {
+// The sum of three neighbouring terms, from `first` on. `add(sum, i)` adds term i and `term(i)` is
+// one alone. Each two neighbouring sums have the same inner pair, which the compiler then shares.
+template <typename Term, typename AddTerm>
+KP_INLINE float sum_of_three(int first, const Term& term, const AddTerm& add) {
+  const int pair = first | 1;
+  return add(add(term(pair), pair + 1), first % 2 == 0 ? first : first + 2);
+}
+
+KP_INLINE s32 greatest_of(const Block& block, const Response3x3Args& args, int x, int y,
+                          const Pack<float, 4>& responses) {
+  Pack<u8, 4> mask{{1, 1, 1, 1}};
+  if (args.mask.address != 0) {
+    mask = Pack<u8, 4>::load(open(block, args.mask).row(y) + x, args.out.width - x);
+  }
+  s32 greatest = 0;
+  KP_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    if (x + i < args.out.width && mask.at[i] != 0) {
+      greatest = rules::Max<s32>(greatest, bits_as<s32, float>(responses.at[i]));
+    }
+  }
+  return greatest;
+}
+
+// Size 3 with block 3, whose sums are exact in f32.
+template <CornerMethod Method>
+KP_INLINE void respond_3x3(const Block& block, const Response3x3Args& args,
+                           Response3x3Shared& shared) {
   constexpr int kRows = 8;
   static_assert(Patch<kRows>::kThreads == Response3x3Args::kThreads);
+  const Plane<const u8> image = open(block, args.image);
+  if (block.thread == 0) shared.greatest = 0;
+  shared.tile.load<Response3x3Args::kThreads>(block, image, Border::reflect101);
+
   const Patch<kRows> patch(block);
   const Plane<float> out = open(block, args.out);
+  // Only the gradients just outside the image are both mirrored and used.
+  const auto sign_at = [](int index, int size) { return index == -1 || index == size ? -1.F : 1.F; };
   float gx[kRows + 2][6];
   float gy[kRows + 2][6];
   s32 greatest = 0;
-  // Only the gradients just outside the image are both mirrored and used.
-  const auto sign_at = [](int index, int size) { return index == -1 || index == size ? -1.F : 1.F; };
-
-  sobel_patch<3, 1, float>(tile, patch, [&](int row, const float* new_x, const float* new_y) {
+  sobel_patch<3, 1, float>(shared.tile, patch, [&](int row, const float* new_x, const float* new_y) {
     KP_UNROLL
     for (int i = 0; i < 6; ++i) {
-      gx[row][i] = IsPlain ? new_x[i] : new_x[i] * sign_at(patch.x - 1 + i, out.width);
-      gy[row][i] = IsPlain ? new_y[i] : new_y[i] * sign_at(patch.y - 1 + row, out.height);
+      gx[row][i] = new_x[i];
+      gy[row][i] = new_y[i];
     }
-    const int y = patch.y + row - 2;
-    if (row < 2 || (!IsPlain && y >= out.height)) return;
+    if (row == 0 || patch.y - 1 + row == out.height) {
+      KP_UNROLL
+      for (int i = 0; i < 6; ++i) gy[row][i] *= sign_at(patch.y - 1 + row, out.height);
+    }
+    if (row < 2) return;
 
-    const auto sum = [&](const auto& a, const auto& b, int x) {
+    const auto block_sum = [&](const auto& a, const auto& b, int x, bool is_mixed) {
       const auto column = [&](int i) {
-        const float top = a[row - 2][i] * b[row - 2][i];
-        return rules::AddProduct<float>(rules::AddProduct<float>(top, a[row - 1][i], b[row - 1][i]),
-                                        a[row][i], b[row][i]);
+        const float sum = sum_of_three(
+            row - 2, [&](int y) { return a[y][i] * b[y][i]; },
+            [&](float rest, int y) { return rules::AddProduct<float>(rest, a[y][i], b[y][i]); });
+        return is_mixed ? sum * sign_at(patch.x - 1 + i, out.width) : sum;
       };
-      // Each two neighbouring pixels share the sum of their two common columns.
-      return (column((x | 1)) + column((x | 1) + 1)) + column(x % 2 == 0 ? x : x + 2);
+      return sum_of_three(x, column, [&](float rest, int i) { return rest + column(i); });
     };
     Pack<float, 4> responses;
     KP_UNROLL
     for (int x = 0; x < 4; ++x) {
-      const float response = rules::corner_response<Method, float>(sum(gx, gx, x), sum(gx, gy, x),
-                                                                   sum(gy, gy, x), args.plan);
-      responses.at[x] = rules::floor_response<float>(response, args.plan);
-      if (IsPlain || (patch.x + x < out.width && is_under_mask(block, args.mask, patch.x + x, y))) {
-        greatest = rules::Max<s32>(greatest, bits_as<s32, float>(response));
-      }
+      responses.at[x] = rules::floor_response<float>(
+          rules::corner_response<Method, float>(block_sum(gx, gx, x, false), block_sum(gx, gy, x, true),
+                                                block_sum(gy, gy, x, false), args.plan),
+          args.plan);
     }
-    responses.store(out.row(y) + patch.x, IsPlain ? 4 : out.width - patch.x);
+    const int y = patch.y + row - 2;
+    if (y >= out.height) return;
+    responses.store(out.row(y) + patch.x, out.width - patch.x);
+    if (args.greatest.address != 0) {
+      greatest = rules::Max<s32>(greatest, greatest_of(block, args, patch.x, y, responses));
+    }
   });
-  return greatest;
-}
-
-template <CornerMethod Method>
-KP_INLINE void respond_3x3(const Block& block, const Response3x3Args& args,
-                           Response3x3Shared& shared) {
-  const Plane<const u8> image = open(block, args.image);
-  shared.tile.load<Response3x3Args::kThreads>(block, image, Border::reflect101);
-  if (block.thread == 0) shared.greatest = 0;
-  block.barrier();
-  const s32 greatest = is_at_edge(block, image, 1) || args.mask.address != 0
-                           ? respond_patch<Method, false>(block, args, shared.tile)
-                           : respond_patch<Method, true>(block, args, shared.tile);
   if (args.greatest.address != 0) report_greatest(block, args, shared.greatest, greatest);
 }
 
@@ -99,9 +119,8 @@ KP_INLINE void respond_any(const Block& block, const AnyResponseArgs& args,
                            AnyResponseShared<Size, Sum>& shared) {
   const Plane<const u8> image = open(block, args.image);
   const Plane<float> out = open(block, args.out);
-  shared.tile.template load<AnyResponseArgs::kThreads>(block, image, Border::reflect101);
   if (block.thread == 0) shared.greatest = 0;
-  block.barrier();
+  shared.tile.template load<AnyResponseArgs::kThreads>(block, image, Border::reflect101);
 
   const int side = args.plan.block;
   const int i = block.thread;

@@ -11,7 +11,6 @@ KP_INLINE void sobel_tile(const Block& block, const SobelArgs& args, PixelTile<S
   static_assert(SobelPatch::kThreads == SobelArgs::kThreads);
   const Plane<const u8> image = open(block, args.image);
   tile.template load<SobelArgs::kThreads>(block, image, args.border);
-  block.barrier();
 
   const SobelPatch patch(block);
   const Plane<u8> gx_plane = open(block, args.gx);

@@ -11,7 +11,8 @@ namespace keenpoint::gpu {
 
 constexpr int kThreads = SpaceArgs::kThreads;
 constexpr u32 kNoNode = ~0U;
-constexpr u32 kSharedHeads = 1536;
+constexpr int kFarAway = 1 << 30;
+constexpr u32 kSharedHeads = 1280;
 
 enum class Verdict : u8 { open, kept, dropped };
 
@@ -20,7 +21,7 @@ struct SpaceShared {
   u32 kept_heads[kSharedHeads];
   PointNode batch_nodes[kThreads];
   u32 batch_heads[kThreads];
-  Verdict verdicts[kThreads];
+  Verdict verdicts[2][kThreads];  // Rounds read one and write the other.
 };
 
 // Points in linked lists, hashed by their cell. A cell is at least twice the reach wide, so all that
@@ -40,7 +41,8 @@ struct PointTable {
     nodes[node] = {x, y, atomic_exchange(head_of(cell_of(x), cell_of(y)), node)};
   }
 
-  // Calls `visit(node)` for the points that are too near, until it returns true.
+  // Calls `visit(node)` for the points that are too near, until it returns true. The four lists are
+  // walked in step, so that their loads are under way together.
   template <typename Visit>
   KP_INLINE bool any_near(int x, int y, s64 spacing, const Visit& visit) const {
     u32 lists[4];
@@ -48,19 +50,20 @@ struct PointTable {
     for (int i = 0; i < 4; ++i) {
       lists[i] = *head_of(cell_of(x - reach) + i % 2, cell_of(y - reach) + i / 2);
     }
-    // The four lists are walked as one, so a warp waits for its longest sum, not each longest part.
-    for (u32 node = kNoNode;;) {
+    bool found = false;
+    while (!found && (lists[0] & lists[1] & lists[2] & lists[3]) != kNoNode) {
+      PointNode others[4];
       KP_UNROLL
       for (int i = 0; i < 4; ++i) {
-        if (node != kNoNode) continue;
-        node = lists[i];
-        lists[i] = kNoNode;
+        others[i] = lists[i] != kNoNode ? nodes[lists[i]] : PointNode{kFarAway, kFarAway, kNoNode};
       }
-      if (node == kNoNode) return false;
-      const PointNode other = nodes[node];
-      if (rules::is_too_near(other.x - x, other.y - y, spacing) && visit(node)) return true;
-      node = other.next;
+      KP_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        if (rules::is_too_near(others[i].x - x, others[i].y - y, spacing)) found |= visit(lists[i]);
+        lists[i] = others[i].next;
+      }
     }
+    return found;
   }
 
  private:
@@ -72,26 +75,51 @@ struct PointTable {
   }
 };
 
-// Decides every open candidate of the batch. Threads are in rank order.
-KP_INLINE Verdict settle(const Block& block, const PointTable& batch, Verdict* verdicts,
+// Up to six threads' numbers, ten bits each, below a leading one.
+class Rivals {
+ public:
+  [[nodiscard]] KP_INLINE bool is_empty() const { return bits_ == 1; }
+  [[nodiscard]] KP_INLINE bool is_full() const { return bits_ >> 60 != 0; }
+  KP_INLINE void push(u32 thread) { bits_ = bits_ << 10 | thread; }
+  KP_INLINE u32 pop() {
+    const u32 thread = bits_ % kThreads;
+    bits_ >>= 10;
+    return thread;
+  }
+
+ private:
+  u64 bits_ = 1;
+};
+
+// Decides every open candidate of the batch. Threads are in rank order. Each looks its better
+// neighbours up once, and again only if there were too many to remember and those have all lost.
+KP_INLINE Verdict settle(const Block& block, const PointTable& batch, SpaceShared& shared,
                          const rules::Candidate& point, s64 spacing, Verdict verdict) {
   const auto self = static_cast<u32>(block.thread);
-  u32 awaited = kNoNode;
-  do {
-    if (verdict == Verdict::open && (awaited == kNoNode || verdicts[awaited] != Verdict::open)) {
-      const bool lost = (awaited != kNoNode && verdicts[awaited] == Verdict::kept) || [&] {
-        awaited = kNoNode;
-        return batch.any_near(point.x, point.y, spacing, [&](u32 other) {
-          if (other >= self) return false;
-          if (verdicts[other] == Verdict::open) awaited = rules::Min<u32>(awaited, other);
-          return verdicts[other] == Verdict::kept;
+  Rivals rivals;
+  bool has_more = true;
+  shared.verdicts[0][self] = verdict;
+  for (int round = 0; block.any(verdict == Verdict::open); ++round) {
+    const Verdict* verdicts = shared.verdicts[round % 2];
+    if (verdict == Verdict::open) {
+      Rivals open;
+      bool lost = false;
+      const auto meet = [&](u32 rival) {
+        lost |= verdicts[rival] == Verdict::kept;
+        if (verdicts[rival] == Verdict::open) open.push(rival);
+      };
+      while (!rivals.is_empty()) meet(rivals.pop());
+      if (has_more && open.is_empty() && !lost) {
+        has_more = batch.any_near(point.x, point.y, spacing, [&](u32 other) {
+          if (other < self && !open.is_full()) meet(other);
+          return lost || open.is_full();
         });
-      }();
-      verdict = lost ? Verdict::dropped : (awaited == kNoNode ? Verdict::kept : Verdict::open);
+      }
+      rivals = open;
+      verdict = lost ? Verdict::dropped : (open.is_empty() ? Verdict::kept : Verdict::open);
     }
-    block.barrier();
-    verdicts[self] = verdict;
-  } while (block.any(verdict == Verdict::open));
+    shared.verdicts[1 - round % 2][self] = verdict;
+  }
   return verdict;
 }
 
@@ -124,12 +152,9 @@ KP_INLINE void space_points(const Block& block, const SpaceArgs& args, SpaceShar
     const bool is_open =
         first + block.thread < found &&
         (size == 0 || !kept.any_near(point.x, point.y, args.spacing, [](u32) { return true; }));
-    const Verdict start = is_open ? Verdict::open : Verdict::dropped;
-    shared.verdicts[block.thread] = start;
     if (is_open) batch.insert(block.thread, point.x, point.y);
-    block.barrier();
-
-    const bool keep = settle(block, batch, shared.verdicts, point, args.spacing, start) == Verdict::kept;
+    const Verdict start = is_open ? Verdict::open : Verdict::dropped;
+    const bool keep = settle(block, batch, shared, point, args.spacing, start) == Verdict::kept;
     const Scanned<u32> place = block.scan<kThreads, u32>(keep ? 1 : 0);
     const u32 index = size + place.before;
     if (keep && index < list.limit) {

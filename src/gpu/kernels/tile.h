@@ -51,64 +51,62 @@ struct PixelTile {
     return *reinterpret_cast<const u32*>(at(x, y));
   }
 
-  // The caller follows this with a barrier.
+  // Loads the columns that the image has. The caller follows this with a barrier.
   template <int Threads>
-  KP_INLINE void load(const Block& block, const Plane<const u8>& image, Border border) {
+  KP_INLINE void load_rows(const Block& block, const Plane<const u8>& image, Border border) {
     constexpr u32 kAcross = kPitch / kChunk;
-    constexpr int kSteps = divide_up<int>(kRows * kAcross, Threads);
-    const int left = block.x * kTileWidth;
-    const int top = block.y * kTileHeight - Halo;
-    const auto is_whole = [&](u32 index) {
-      const int x = left + (static_cast<int>(index % kAcross) - 1) * kChunk;
-      return index < kRows * kAcross && x >= 0 && x + kChunk <= image.width;
-    };
+    constexpr int kRowsPerStep = Threads / kAcross;
+    constexpr int kSteps = divide_up<int>(kRows, kRowsPerStep);
+    const int first_row = static_cast<u32>(block.thread) / kAcross;
+    const int x = block.x * kTileWidth + (block.thread - first_row * kAcross - 1) * kChunk;
+    if (first_row >= kRowsPerStep || x < 0 || x >= image.width) return;
 
     // All loads are under way before the first store waits for one.
-    Chunk loaded[kSteps];
+    Chunk loaded[kSteps] = {};
     KP_UNROLL
     for (int step = 0; step < kSteps; ++step) {
-      const u32 index = step * Threads + block.thread;
-      const int y = rules::fold(top + static_cast<int>(index / kAcross), image.height, border);
-      loaded[step] = {};
-      if (is_whole(index) && y >= 0) {
-        loaded[step] = load_chunk(image.row(y) + left + index % kAcross * kChunk - kChunk);
-      }
-    }
-    if (left == 0) load_columns<Threads>(block, image, border, -Halo, Halo);
-    const int first_partial = image.width / kChunk * kChunk - left;
-    const int end = rules::Min(image.width - left, kTileWidth) + Halo;
-    if (first_partial < end) {
-      load_columns<Threads>(block, image, border, first_partial, end - first_partial);
+      const int row = first_row + step * kRowsPerStep;
+      if (row >= kRows) continue;
+      const int y = rules::fold(block.y * kTileHeight - Halo + row, image.height, border);
+      if (y >= 0) loaded[step] = load_chunk(image.row(y) + x, image.width - x);
     }
     KP_UNROLL
     for (int step = 0; step < kSteps; ++step) {
-      const u32 index = step * Threads + block.thread;
-      if (is_whole(index)) chunks[index] = loaded[step];
+      if (first_row + step * kRowsPerStep >= kRows) continue;
+      chunks[step * kRowsPerStep * kAcross + block.thread] = loaded[step];
     }
+  }
+
+  // Also fills the columns beyond the image, from those that it has, and ends with a barrier.
+  template <int Threads>
+  KP_INLINE void load(const Block& block, const Plane<const u8>& image, Border border) {
+    load_rows<Threads>(block, image, border);
+    block.barrier();
+    const int left = block.x * kTileWidth;
+    if (left > 0 && left + kTileWidth + Halo <= image.width) return;
+    KP_NO_UNROLL
+    for (u32 i = block.thread; i < 2 * Halo * kRows; i += Threads) {
+      const int column = static_cast<int>(i % (2 * Halo)) - Halo;
+      const int x = column < 0 ? column : image.width + column;
+      if (x < left - Halo || x >= left + kTileWidth + Halo) continue;
+      const int source = rules::fold(x, image.width, border);
+      u8* const row = reinterpret_cast<u8*>(chunks) + i / (2 * Halo) * kPitch + kChunk;
+      row[x - left] = source < 0 ? 0 : row[source - left];
+    }
+    block.barrier();
   }
 
  private:
-  static KP_INLINE Chunk load_chunk(const u8* from) {
-    const auto* words = reinterpret_cast<const u32*>(from);
-    if (Chunk::is_aligned(words)) return *reinterpret_cast<const Chunk*>(from);
+  static KP_INLINE Chunk load_chunk(const u8* from, int count) {
+    if (count >= kChunk && reinterpret_cast<u64>(from) % kChunk == 0) {
+      return *reinterpret_cast<const Chunk*>(from);
+    }
     Chunk chunk{};
     KP_UNROLL
-    for (int i = 0; i < kChunk; ++i) chunk.at[i / 4] |= u32{from[i]} << (i % 4 * 8);
-    return chunk;
-  }
-
-  // The columns that no whole chunk covers, a pixel at a time.
-  template <int Threads>
-  KP_INLINE void load_columns(const Block& block, const Plane<const u8>& image, Border border,
-                              int first, int count) {
-    for (u32 i = block.thread; i < static_cast<u32>(count * kRows); i += Threads) {
-      const int column = first + static_cast<int>(i / kRows);
-      const int row = static_cast<int>(i % kRows);
-      const int x = rules::fold(block.x * kTileWidth + column, image.width, border);
-      const int y = rules::fold(block.y * kTileHeight - Halo + row, image.height, border);
-      reinterpret_cast<u8*>(chunks)[row * kPitch + column + kChunk] =
-          x < 0 || y < 0 ? 0 : image.row(y)[x];
+    for (int i = 0; i < kChunk; ++i) {
+      if (i < count) chunk.at[i / 4] |= u32{from[i]} << (i % 4 * 8);
     }
+    return chunk;
   }
 };
 
