@@ -19,22 +19,27 @@ class BandCandidates {
                  const std::optional<Plane<const u8>>& mask)
       : keys_(keys), shape_(shape), border_(border), mask_(mask) {}
 
-  void add(int x, int y, s32 order) const {
-    if (!rules::is_within_border(x, y, shape_.width, shape_.height, border_)) return;
-    if (mask_ && mask_->row(y)[x] == 0) return;
-    keys_.push_back(rules::make_key(order, static_cast<u32>(y) * shape_.width + x));
-  }
-
-  void add_whole_score(int x, int y, int score) const {
-    add(x, y, bits_as<s32>(static_cast<float>(score)));
+  // Adds the admitted ones of a row's rising columns. `order(x)` is the order of the score there.
+  template <typename Order>
+  void add_row(int y, std::span<int> columns, const Order& order) const {
+    columns = admit(y, columns);
+    const u32 row_start = static_cast<u32>(y) * shape_.width;
+    keys_.resize(keys_.size() + columns.size());
+    rules::Key* key = keys_.data() + keys_.size() - columns.size();
+    for (const int x : columns) *key++ = rules::make_key(order(x), row_start + x);
   }
 
  private:
+  [[nodiscard]] std::span<int> admit(int y, std::span<int> columns) const;
+
   std::vector<rules::Key>& keys_;
   Shape shape_;
   int border_;
   std::optional<Plane<const u8>> mask_;
 };
+
+// A float that is not negative is its own order.
+inline s32 order_of_whole(int score) { return bits_as<s32>(static_cast<float>(score)); }
 
 class Candidates {
  public:

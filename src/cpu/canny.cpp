@@ -2,8 +2,6 @@
 // vectors with a magnitude above `low` are tested for ridges. Edges then cross the seams between
 // bands, and the bits become bytes.
 
-#include <utility>
-
 #include "cpu/hysteresis.h"
 #include "cpu/operations.h"
 
@@ -29,16 +27,16 @@ class RidgeRows {
         high_(static_cast<Lane>(plan.high)),
         gradients_(scratch, 2, 2 * round_up(image.width, lanes_of(D()))),
         magnitudes_(scratch, 3, image.width),
-        shortlists_(scratch, 2, image.width + 1) {}
+        shortlists_(scratch, 2, image.width) {}
 
   // Rows come in order. The magnitude is 0 outside the image.
-  HWY_NOINLINE Shortlist measure(int y) {
+  HWY_NOINLINE void measure(int y) {
     const D d;
     Lane* const magnitudes = magnitudes_[y + 1];
-    Shortlist shortlist{shortlists_[y + 1], 0};
+    const Shortlist<D> shortlist = shortlists_[y + 1];
     if (y < 0 || y >= height_) {
       std::fill_n(magnitudes, width_, 0);
-      return shortlist;
+      return;
     }
     Lane* const gradients = gradients_[y];
     const auto low = hn::Set(d, low_);
@@ -49,14 +47,13 @@ class RidgeRows {
       hn::Store(gx, d, gradients + 2 * x);
       hn::Store(gy, d, gradients + 2 * x + lanes_of(d));
       hn::Store(magnitude, d, magnitudes + x);
-      shortlist.add_if(!hn::AllFalse(d, hn::Gt(magnitude, low)), static_cast<int>(x));
+      shortlist.set(x, !hn::AllFalse(d, hn::Gt(magnitude, low)));
     });
     hn::StoreU(hn::Zero(d), d, magnitudes + width_);
-    return shortlist;
   }
 
   // Needs the rows above and below to be measured.
-  HWY_NOINLINE void classify(int y, Shortlist shortlist, const EdgePlanes& planes) const {
+  HWY_NOINLINE void classify(int y, const EdgePlanes& planes) const {
     const D d;
     const auto low = hn::Set(d, low_);
     const auto high = hn::Set(d, high_);
@@ -65,7 +62,7 @@ class RidgeRows {
     u64* const pending = planes.pending(y);
     u64* const edges = planes.edges(y);
     planes.clear_row(y);
-    for (const std::size_t x : shortlist) {
+    shortlists_[y + 1].for_each([&](std::size_t x) KP_LAMBDA {
       const auto magnitude = [&](int dx, int dy)
                                  KP_LAMBDA { return hn::LoadU(d, rows[dy + 1] + x + dx); };
       const auto ridge = lane_rules::is_ridge(hn::Load(d, gradients + 2 * x),
@@ -74,7 +71,7 @@ class RidgeRows {
       const u64 strong = bits_of(d, hn::And(ridge, hn::Gt(magnitude(0, 0), high)));
       pending[x / 64] |= (weak ^ strong) << (x % 64);
       edges[x / 64] |= strong << (x % 64);
-    }
+    });
   }
 
  private:
@@ -88,7 +85,7 @@ class RidgeRows {
   Lane high_;
   RowRing<Lane> gradients_;  // Vectors of gx and gy alternate.
   RowRing<Lane> magnitudes_;
-  RowRing<int> shortlists_;
+  ShortlistRing<D> shortlists_;
 };
 
 template <int Size, Norm Length>
@@ -96,9 +93,10 @@ void classify_rows(const Band& band, Plane<const u8> image, const CannyPlan& pla
                    const EdgePlanes& planes) {
   RidgeRows<Size, Length> ridges(band.worker.scratch, image, plan, band.rows.begin - 1);
   ridges.measure(band.rows.begin - 1);
-  Shortlist next = ridges.measure(band.rows.begin);
+  ridges.measure(band.rows.begin);
   for (int y = band.rows.begin; y < band.rows.end; ++y) {
-    ridges.classify(y, std::exchange(next, ridges.measure(y + 1)), planes);
+    ridges.measure(y + 1);
+    ridges.classify(y, planes);
   }
 }
 
@@ -149,11 +147,11 @@ void canny(const Team& team, const ImageView& image, const MutableImageView& out
   const EdgePlanes planes(team.lead().scratch, image.shape.width, image.shape.height);
   team.for_each_band([&](const Band& band) {
     HWY_DYNAMIC_DISPATCH(classify_band)(band, Plane<const u8>(image), plan, planes);
-    planes.link(band.rows, band.rows, band.worker);
+    link_edges(planes, band.rows, band.rows, band.worker);
   });
   for (int band = 1; band < team.band_count(); ++band) {
     const int seam = team.rows_of(band).begin;
-    planes.link({seam - 1, seam + 1}, {0, image.shape.height}, team.lead());
+    link_edges(planes, {seam - 1, seam + 1}, {0, image.shape.height}, team.lead());
   }
   team.for_each_band([&](const Band& band) {
     HWY_DYNAMIC_DISPATCH(write_edges)(band.rows, planes, Plane<u8>(out));

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <span>
-#include <utility>
 
 #include "cpu/operations.h"
 
@@ -57,54 +56,55 @@ class StripPeaks {
         mask_(mask),
         greatest_(greatest),
         responses_(scratch, 3, columns.size()),
-        shortlists_(scratch, 2, columns.size() + 1),
-        marked_(scratch, columns.size()) {}
+        shortlists_(scratch, 2, columns.size()),
+        marks_(scratch, columns.size()) {}
 
   [[nodiscard]] float* row(int y) const { return responses_[y]; }
 
-  HWY_NOINLINE Shortlist survey(int y) const {
-    const Tag<float> d;
-    const Tag<s32> di;
+  // Shortlists a new row, and raises the greatest response.
+  HWY_NOINLINE void survey(int y) const {
+    const Tag<s32> d;
     const float* const responses = responses_[y];
-    const auto order_at = [&](int x) KP_LAMBDA { return hn::BitCast(di, hn::Load(d, responses + x)); };
-    const int count = columns_.size();
-    const auto limit = hn::Set(di, floor());
-    Shortlist shortlist{shortlists_[y], 0};
-    for (int x = 0; x < count; x += lanes_of(d)) {
-      shortlist.add_if(!hn::AllFalse(di, hn::Gt(order_at(x), limit)), x);
+    const auto order_at = [&](std::size_t x) KP_LAMBDA { return hn::BitCast(d, hn::Load(Tag<float>(), responses + x)); };
+    const std::ptrdiff_t count = columns_.size();
+    const auto limit = hn::Set(d, floor());
+    const auto shortlist = shortlists_[y];
+    auto greatest = hn::Set(d, greatest_);
+    for (std::ptrdiff_t x = 0; x < count; x += lanes_of(d)) {
+      const auto order = order_at(x);
+      shortlist.set(x, !hn::AllFalse(d, hn::Gt(order, limit)));
+      greatest = hn::Max(greatest, order);
     }
-    if (plan_.quality == 0 || shortlist.size == 0) return shortlist;
-
-    auto greatest = hn::Set(di, greatest_);
-    if (mask_) {
+    if (mask_ && plan_.quality > 0) {
       const u8* const mask = mask_->row(y) + columns_.begin;
-      for (const int x : shortlist) {
-        const auto hidden = hn::Eq(load_up_to(di, mask + x, count - x), hn::Zero(di));
+      greatest = hn::Set(d, greatest_);
+      shortlist.for_each([&](std::ptrdiff_t x) KP_LAMBDA {
+        const auto hidden = hn::Eq(load_up_to(d, mask + x, count - x), hn::Zero(d));
         greatest = hn::Max(greatest, hn::IfThenZeroElse(hidden, order_at(x)));
-      }
-    } else {
-      for (const int x : shortlist) greatest = hn::Max(greatest, order_at(x));
+      });
     }
-    greatest_ = hn::GetLane(hn::MaxOfLanes(di, greatest));
-    return shortlist;
+    greatest_ = hn::GetLane(hn::MaxOfLanes(d, greatest));
   }
 
-  HWY_NOINLINE void collect(int y, Shortlist shortlist, BandCandidates candidates) const {
+  // Needs the rows above and below.
+  HWY_NOINLINE void collect(int y, BandCandidates candidates) const {
     const Tag<s32> d;
     const auto limit = hn::Set(d, floor());
     const TieRule ties = plan_.peaks.ties;
     const Range columns = columns_;
+    const RowMarks marks = marks_;
     const float* above = responses_[y - 1];
     const float* middle = responses_[y];
     const float* below = responses_[y + 1];
-    marked_.for_each(
-        shortlist,
-        [&](int x) KP_LAMBDA { return peaks_3x3(d, above, middle, below, x, limit, ties); },
-        [&](int x) KP_LAMBDA {
-          // The outer columns belong to another strip, or to the image's border.
-          if (x == 0 || x == columns.size() - 1) return;
-          candidates.add(columns.begin + x, y, bits_as<s32>(middle[x]));
-        });
+    const auto mark = [&](std::size_t x) KP_LAMBDA {
+      marks.mark(x, peaks_3x3(d, above, middle, below, x, limit, ties));
+    };
+    if (!shortlists_[y].for_each(mark)) return;
+    // The outer columns belong to another strip, or to the image's border.
+    std::span<int> peaks = marks.drain(columns.begin);
+    if (!peaks.empty() && peaks.front() == columns.begin) peaks = peaks.subspan(1);
+    if (!peaks.empty() && peaks.back() == columns.end - 1) peaks = peaks.first(peaks.size() - 1);
+    candidates.add_row(y, peaks, [=](int x) { return bits_as<s32>(middle[x - columns.begin]); });
   }
 
  private:
@@ -117,8 +117,8 @@ class StripPeaks {
   const std::optional<Plane<const u8>>& mask_;
   s32& greatest_;
   RowRing<float> responses_;
-  RowRing<int> shortlists_;
-  MarkedColumns marked_;
+  ShortlistRing<Tag<s32>> shortlists_;
+  RowMarks marks_;
 };
 
 Range widened(Range range, int size) {
@@ -136,13 +136,10 @@ s32 corners_band(const Band& band, Plane<const u8> image, const CornerPlan& plan
       const Range columns = widened(strip, image.width);
       Rows responses(scratch, image, plan.response, columns, rows.begin);
       const StripPeaks peaks(scratch, columns, plan, candidates.mask(), greatest);
-      Shortlist newest{};
       for (int y = rows.begin; y < rows.end; ++y) {
         responses.next(peaks.row(y));
-        const Shortlist previous = std::exchange(newest, peaks.survey(y));
-        if (y >= rows.begin + 2 && previous.size > 0) {
-          peaks.collect(y - 1, previous, candidates.of(band));
-        }
+        peaks.survey(y);
+        if (y >= rows.begin + 2) peaks.collect(y - 1, candidates.of(band));
       }
     });
   });

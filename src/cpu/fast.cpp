@@ -2,9 +2,6 @@
 // vectors that may hold a corner. The second scores those exactly, in u8 and without a branch. The
 // third suppresses, on three rolling rows of scores.
 
-#include <array>
-#include <utility>
-
 #include "cpu/operations.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -18,7 +15,41 @@ HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
+using lane_rules::best_arc, lane_rules::Brighter, lane_rules::Darker, lane_rules::fast_contrast;
+
 constexpr int kRing = 3;
+
+#if !HWY_HAVE_SCALABLE
+// Both senses side by side, so that each pixel of the ring is loaded once and soon forgotten.
+struct BothSenses {
+  template <typename V>
+  struct Values {
+    V bright;
+    V dark;
+  };
+  template <typename V>
+  static KP_INLINE Values<V> weaker(Values<V> a, Values<V> b) {
+    return {Brighter::weaker(a.bright, b.bright), Darker::weaker(a.dark, b.dark)};
+  }
+  template <typename V>
+  static KP_INLINE Values<V> stronger(Values<V> a, Values<V> b) {
+    return {Brighter::stronger(a.bright, b.bright), Darker::stronger(a.dark, b.dark)};
+  }
+};
+#endif
+
+template <typename V, typename Ring>
+KP_INLINE V exact_contrast(V centre, const Ring& ring) {
+#if HWY_HAVE_SCALABLE
+  return fast_contrast(centre, best_arc<Brighter>(ring), best_arc<Darker>(ring));
+#else
+  const auto arcs = best_arc<BothSenses>([&](int i) KP_LAMBDA {
+    const V pixel = ring(i);
+    return BothSenses::Values<V>{pixel, pixel};
+  });
+  return fast_contrast(centre, arcs.bright, arcs.dark);
+#endif
+}
 
 template <typename D>
 class FastRows {
@@ -28,64 +59,60 @@ class FastRows {
         count_(image.width - 2 * kRing),
         threshold_(static_cast<u8>(threshold)),
         values_(scratch, 3, count_),
-        shortlists_(scratch, 3, count_ + 1) {}
+        shortlists_(scratch, 3, count_) {}
 
   // A row of scores or contrasts, 0 where there is no corner. Index 0 is column 3.
   [[nodiscard]] const u8* values(int y) const { return values_[y]; }
 
+  // The vectors of that row that hold a corner.
+  [[nodiscard]] Shortlist<D> corners(int y) const { return shortlists_[y]; }
+
   template <bool Scores>
-  HWY_NOINLINE Shortlist measure(int y) const {
+  HWY_NOINLINE void measure(int y) const {
     const D d;
     const int lanes = lanes_of(d);
     const auto threshold = hn::Set(d, threshold_);
     const std::ptrdiff_t stride = image_.stride;
     u8* const values = values_[y];
-    Shortlist shortlist{shortlists_[y], 0};
+    const Shortlist<D> shortlist = shortlists_[y];
+    std::fill_n(values, count_, 0);
     if (y < kRing || y >= image_.height - kRing) {
-      std::fill_n(values, count_, 0);
-      return shortlist;
+      return;
     }
 
     // The last vector steps back, so as to end where the row does.
-    const int last = count_ - lanes;
+    const std::ptrdiff_t last = count_ - lanes;
     const u8* const row = image_.row(y) + kRing;
-    const auto ring_at = [&](int x) KP_LAMBDA {
+    const auto ring_at = [&](std::ptrdiff_t x) KP_LAMBDA {
       return [=](int i) KP_LAMBDA {
         return hn::LoadU(d, row + x + lane_rules::ring_y(i) * stride + lane_rules::ring_x(i));
       };
-    };
-    const auto contrast_at = [&](int x, auto brightest, auto darkest) KP_LAMBDA {
-      return lane_rules::fast_contrast(hn::LoadU(d, row + x), brightest, darkest);
     };
     const auto falls_short = [&](auto contrast) KP_LAMBDA {
       return hn::Eq(hn::SaturatedSub(contrast, threshold), hn::Zero(d));
     };
 
     // Every arc holds one of each two opposite pixels, so this bounds the contrast from above.
-    const auto pretest = [&](int listed_x, int x) KP_LAMBDA {
+    const auto pretest = [&](std::ptrdiff_t listed_x, std::ptrdiff_t x) KP_LAMBDA {
       const auto ring = ring_at(x);
       const auto bound =
-          contrast_at(x, hn::Min(hn::Max(ring(0), ring(8)), hn::Max(ring(4), ring(12))),
+          fast_contrast(hn::LoadU(d, row + x), hn::Min(hn::Max(ring(0), ring(8)), hn::Max(ring(4), ring(12))),
                       hn::Max(hn::Min(ring(0), ring(8)), hn::Min(ring(4), ring(12))));
-      hn::Store(hn::Zero(d), d, values + listed_x);
-      shortlist.add_if(!hn::AllTrue(d, falls_short(bound)), listed_x);
+      shortlist.set(listed_x, !hn::AllTrue(d, falls_short(bound)));
     };
-    int x = 0;
+    std::ptrdiff_t x = 0;
+#pragma GCC unroll 2
     for (; x < last; x += lanes) pretest(x, x);
     pretest(x, last);
 
-    Shortlist corners{shortlist.columns, 0};
-    for (const int listed_x : shortlist) {
+    shortlist.for_each([&](std::ptrdiff_t listed_x) KP_LAMBDA {
       x = std::min(listed_x, last);
-      const auto ring = ring_at(x);
-      const auto contrast = contrast_at(x, lane_rules::best_arc<lane_rules::Brighter>(ring),
-                                        lane_rules::best_arc<lane_rules::Darker>(ring));
+      const auto contrast = exact_contrast(hn::LoadU(d, row + x), ring_at(x));
       const auto no_corner = falls_short(contrast);
       const auto value = Scores ? lane_rules::fast_score(contrast) : contrast;
       hn::StoreU(hn::IfThenZeroElse(no_corner, value), d, values + x);
-      corners.add_if(!hn::AllTrue(d, no_corner), listed_x);
-    }
-    return corners;
+      shortlist.set(listed_x, !hn::AllTrue(d, no_corner));
+    });
   }
 
  private:
@@ -93,40 +120,43 @@ class FastRows {
   int count_;
   u8 threshold_;
   RowRing<u8> values_;
-  RowRing<int> shortlists_;
+  ShortlistRing<D> shortlists_;
 };
 
 template <typename D>
 void find_in_rows(D d, Workspace& scratch, Plane<const u8> image, Range rows, FastPlan plan,
                   BandCandidates candidates) {
   const FastRows<D> fast(scratch, image, plan.threshold);
-  const MarkedColumns marked(scratch, image.width);
+  const RowMarks marks(scratch, image.width);
   const auto zero = hn::Zero(d);
 
   if (plan.suppress == 0) {
     for (int y = rows.begin; y < rows.end; ++y) {
+      fast.template measure<false>(y);
       const u8* contrasts = fast.values(y);
-      marked.for_each(
-          fast.template measure<false>(y),
-          [&](int x) KP_LAMBDA { return bits_of(d, hn::Gt(hn::Load(d, contrasts + x), zero)); },
-          [&](int x) KP_LAMBDA {
-            candidates.add_whole_score(x + kRing, y, rules::fast_score<int>(contrasts[x]));
-          });
+      const auto mark = [&](std::size_t x) KP_LAMBDA {
+        marks.mark(x, bits_of(d, hn::Gt(hn::Load(d, contrasts + x), zero)));
+      };
+      if (!fast.corners(y).for_each(mark)) continue;
+      candidates.add_row(y, marks.drain(kRing), [=](int x) {
+        return order_of_whole(rules::fast_score<int>(contrasts[x - kRing]));
+      });
     }
     return;
   }
 
   fast.template measure<true>(rows.begin - 1);
-  Shortlist next = fast.template measure<true>(rows.begin);
+  fast.template measure<true>(rows.begin);
   for (int y = rows.begin; y < rows.end; ++y) {
-    const Shortlist shortlist = std::exchange(next, fast.template measure<true>(y + 1));
+    fast.template measure<true>(y + 1);
     const u8* above = fast.values(y - 1);
     const u8* scores = fast.values(y);
     const u8* below = fast.values(y + 1);
-    marked.for_each(
-        shortlist,
-        [&](int x) KP_LAMBDA { return peaks_3x3(d, above, scores, below, x, zero, plan.ties); },
-        [&](int x) KP_LAMBDA { candidates.add_whole_score(x + kRing, y, scores[x]); });
+    const auto mark = [&](std::size_t x) KP_LAMBDA {
+      marks.mark(x, peaks_3x3(d, above, scores, below, x, zero, plan.ties));
+    };
+    if (!fast.corners(y).for_each(mark)) continue;
+    candidates.add_row(y, marks.drain(kRing), [=](int x) { return order_of_whole(scores[x - kRing]); });
   }
 }
 

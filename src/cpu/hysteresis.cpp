@@ -1,121 +1,170 @@
-// A breadth-first flood over words. A word is queued only for pixels that a new edge touches, so the
-// time is linear in the image whatever its shape. The words of one wave are independent, and are
-// handled without a branch that depends on the picture.
+// A sweep down and a sweep up, on vectors of words, link nearly all edges of a photo without a
+// branch. A flood from word to word finishes. It visits a word only for pixels that a new edge
+// touches, so the time is linear in the image whatever its shape.
 
 #include "cpu/hysteresis.h"
 
 #include <algorithm>
-#include <utility>
 
-namespace keenpoint::cpu {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/hysteresis.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kNeighbourWords = 8;
-constexpr int kRowsPerFlood = 16;  // Keeps the queue short and the words in cache.
+constexpr int kRowsPerSweep = 64;  // Few enough to stay in cache.
 
-// The runs of `ones` that hold a bit of `seeds`, which is a subset of it.
-u64 whole_runs(u64 ones, u64 seeds) {
-  // A carry fills upwards in one step. Downwards the reach doubles each time.
-  u64 filled = (((ones + seeds) ^ ones) & ones) | seeds;
-  KP_UNROLL
-  for (int reach = 1; reach < 64; reach *= 2) {
-    filled |= ones & (filled >> reach);
-    ones &= ones >> reach;
-  }
-  return filled;
+// Grows each of `bits` down through the ones of `open`, `Reach` bits at a time and then further.
+template <int Reach, typename V>
+KP_INLINE V fill_down(V open, V bits) {
+  bits = hn::Or(bits, hn::And(open, hn::ShiftRight<Reach>(bits)));
+  if constexpr (Reach < 32) return fill_down<2 * Reach>(hn::And(open, hn::ShiftRight<Reach>(open)), bits);
+  return bits;
 }
 
-u64 widen(u64 bits) { return bits | bits << 1 | bits >> 1; }
+// Turns into edges the runs of pending pixels that hold a seed, and returns them.
+template <typename D>
+KP_INLINE hn::Vec<D> claim_runs(D d, u64* pending, u64* edges, hn::Vec<D> seeds) {
+  const auto open = hn::LoadU(d, pending);
+  seeds = hn::And(seeds, open);
+  // A carry fills upwards in one step.
+  const auto runs = fill_down<1>(open, hn::Or(hn::AndNot(hn::Add(open, seeds), open), seeds));
+  hn::StoreU(hn::Xor(open, runs), d, pending);
+  hn::StoreU(hn::Or(hn::LoadU(d, edges), runs), d, edges);
+  return runs;
+}
 
-void make_room(std::vector<Seed>& seeds, std::size_t count) {
-  if (seeds.size() <= count) seeds.resize(count + count / 2 + 1);
+class Linker {
+ public:
+  Linker(const EdgePlanes& planes, Range within, Worker& worker)
+      : planes_(planes),
+        within_(within),
+        stack_(worker.seeds),
+        columns_(RowRing<u64>(worker.scratch, 1, static_cast<int>(planes.words()))[0]) {}
+
+  void sweep(int y) const {
+    u64* const pending = planes_.pending(y);
+    u64* const edges = planes_.edges(y);
+    for_each_touched(y, [&](std::ptrdiff_t i, auto touched)
+                            KP_LAMBDA { claim_runs(Tag<u64>(), pending + i, edges + i, touched); });
+  }
+
+  void flood_from(int y) const {
+    const Tag<u64> d;
+    const u64* const pending = planes_.pending(y);
+    const std::ptrdiff_t start = pending - planes_.pending(0);
+    stack_.clear();
+    for_each_touched(y, [&](std::ptrdiff_t i, auto touched) KP_LAMBDA {
+      const auto seeds = hn::And(touched, hn::LoadU(d, pending + i));
+      if (hn::AllTrue(d, hn::Eq(seeds, hn::Zero(d)))) return;
+      u64 lanes[kVectorBytes / 8];
+      hn::StoreU(seeds, d, lanes);
+      for (int lane = 0; lane < lanes_of(d); ++lane) {
+        if (lanes[lane] != 0) stack_.push_back({start + i + lane, lanes[lane]});
+      }
+    });
+    if (!stack_.empty()) flood();
+  }
+
+ private:
+  // Calls `visit(i, bits)` with the pixels of each vector of a row that are on or next to an edge.
+  template <typename Visit>
+  KP_INLINE void for_each_touched(int y, const Visit& visit) const {
+    const Tag<u64> d;
+    const std::ptrdiff_t words = planes_.words();
+    const u64* const above = planes_.edges(y > within_.begin ? y - 1 : -1);
+    const u64* const middle = planes_.edges(y);
+    const u64* const below = planes_.edges(y + 1 < within_.end ? y + 1 : -1);
+    u64* const columns = columns_;
+    for (std::ptrdiff_t i = 0; i < words; i += lanes_of(d)) {
+      hn::Store(hn::Or3(hn::LoadU(d, above + i), hn::LoadU(d, middle + i), hn::LoadU(d, below + i)), d, columns + i);
+    }
+    for (std::ptrdiff_t i = 0; i < words; i += lanes_of(d)) {
+      const auto own = hn::Load(d, columns + i);
+      const auto from_sides = hn::Or(hn::ShiftRight<63>(hn::LoadU(d, columns + i - 1)),
+                                     hn::ShiftLeft<63>(hn::LoadU(d, columns + i + 1)));
+      visit(i, hn::Or(hn::Or3(own, hn::ShiftLeft<1>(own), hn::ShiftRight<1>(own)), from_sides));
+    }
+  }
+
+  HWY_NOINLINE void flood() const {
+    const hn::CappedTag<u64, 1> d;
+    u64* const pending = planes_.pending(0);
+    u64* const edges = planes_.edges(0);
+    const std::ptrdiff_t pitch = planes_.pitch();
+    const std::ptrdiff_t begin = within_.begin * pitch;
+    const std::ptrdiff_t end = within_.end * pitch - 1;
+    const auto touch = [&](std::ptrdiff_t word, u64 bits) KP_LAMBDA {
+      if (word < begin || word >= end || (bits & pending[word]) == 0) return;
+      Seed& seed = stack_.emplace_back();
+      seed.word = word;
+      seed.bits = bits;
+    };
+    const auto touch_column = [&](std::ptrdiff_t word, u64 bits) KP_LAMBDA {
+      for (int dy = -1; dy <= 1; ++dy) touch(word + dy * pitch, bits);
+    };
+    while (!stack_.empty()) {
+      const std::ptrdiff_t word = stack_.back().word;
+      const u64 runs = hn::GetLane(claim_runs(d, pending + word, edges + word, hn::Set(d, stack_.back().bits)));
+      stack_.pop_back();
+      touch(word - pitch, runs | runs << 1 | runs >> 1);
+      touch(word + pitch, runs | runs << 1 | runs >> 1);
+      if ((runs & 1) != 0) touch_column(word - 1, u64{1} << 63);
+      if ((runs >> 63) != 0) touch_column(word + 1, 1);
+    }
+  }
+
+  EdgePlanes planes_;
+  Range within_;
+  std::vector<Seed>& stack_;
+  u64* columns_;  // The edges of three rows together.
+};
+
+void link_rows(const EdgePlanes& planes, Range from, Range within, Worker& worker) {
+  const std::size_t mark = worker.scratch.taken();
+  const Linker linker(planes, within, worker);
+  for (int top = from.begin; top < from.end; top += kRowsPerSweep) {
+    const int bottom = std::min(top + kRowsPerSweep, from.end);
+    for (int y = top; y < bottom; ++y) linker.sweep(y);
+    for (int y = bottom - 2; y >= top; --y) linker.sweep(y);
+    // The sweeps may also have touched the rows next to theirs.
+    for (int y = std::max(top - 1, within.begin); y < std::min(bottom + 1, within.end); ++y) {
+      linker.flood_from(y);
+    }
+  }
+  worker.scratch.rewind(mark);
 }
 
 }  // namespace
+}  // namespace keenpoint::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace keenpoint::cpu {
 
 EdgePlanes::EdgePlanes(Workspace& scratch, int width, int height)
-    : pitch_(divide_up(width, 64) + 1),
+    : words_(divide_up(width, 64)),
+      pitch_(round_up<std::ptrdiff_t>(words_, HWY_NAMESPACE::kVectorBytes / 8) + 2),
       pending_(scratch.take<u64>(start_of(height + 1))),
       edges_(scratch.take<u64>(start_of(height + 1))) {
-  pending_[0] = edges_[0] = 0;
   clear_row(-1);
   clear_row(height);
 }
 
 void EdgePlanes::clear_row(int y) const {
-  std::fill_n(pending(y), pitch_, 0);
-  std::fill_n(edges(y), pitch_, 0);
+  std::fill_n(pending(y) - 1, pitch_, 0);
+  std::fill_n(edges(y) - 1, pitch_, 0);
 }
 
-std::size_t EdgePlanes::find_seeds(int y, Range within, Seed* seeds) const {
-  const u64* above = edges(y > within.begin ? y - 1 : -1);
-  const u64* middle = edges(y);
-  const u64* below = edges(y + 1 < within.end ? y + 1 : -1);
-  const u64* waiting = pending(y);
-  const std::size_t start = start_of(y);
-  const std::size_t words = pitch_ - 1;
-  const auto column = [&](std::size_t i) { return above[i] | middle[i] | below[i]; };
+HWY_EXPORT(link_rows);
 
-  std::size_t count = 0;
-  u64 left = 0;
-  u64 centre = column(0);
-  for (std::size_t i = 0; i < words; ++i) {
-    const u64 right = column(i + 1);
-    const u64 touched = waiting[i] & (widen(centre) | left >> 63 | right << 63);
-    seeds[count] = {start + i, touched};
-    count += touched != 0 ? 1 : 0;
-    left = std::exchange(centre, right);
-  }
-  return count;
-}
-
-std::size_t EdgePlanes::grow(const Seed* seeds, std::size_t count, Range within, Seed* next) const {
-  u64* const pending = pending_;
-  u64* const edges = edges_;
-  const std::size_t pitch = pitch_;
-  const std::size_t first = start_of(within.begin);
-  const std::size_t extent = within.size() * pitch;
-
-  std::size_t queued = 0;
-  const auto touch = [&](std::size_t word, u64 bits) {
-    bits &= pending[word - first < extent ? word : 0];
-    next[queued] = {word, bits};
-    queued += bits != 0 ? 1 : 0;
-  };
-  const auto touch_column = [&](std::size_t word, u64 bits) {
-    touch(word - pitch, bits);
-    touch(word, bits);
-    touch(word + pitch, bits);
-  };
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t word = seeds[i].word;
-    const u64 reached = whole_runs(pending[word], pending[word] & seeds[i].bits);
-    pending[word] ^= reached;
-    edges[word] |= reached;
-    touch(word - pitch, widen(reached));
-    touch(word + pitch, widen(reached));
-    if ((reached & 1) != 0) touch_column(word - 1, u64{1} << 63);
-    if ((reached >> 63) != 0) touch_column(word + 1, 1);
-  }
-  return queued;
-}
-
-void EdgePlanes::link(Range from, Range within, Worker& worker) const {
-  for (int top = from.begin; top < from.end; top += kRowsPerFlood) {
-    const int bottom = std::min(top + kRowsPerFlood, from.end);
-    make_room(worker.frontier, (bottom - top) * pitch_);
-    std::size_t count = 0;
-    for (int y = top; y < bottom; ++y) count += find_seeds(y, within, &worker.frontier[count]);
-
-    // The lists swap by pointer, so each has the same role in every call and a warm call fits.
-    std::vector<Seed>* wave = &worker.frontier;
-    std::vector<Seed>* next = &worker.next_frontier;
-    while (count > 0) {
-      make_room(*next, count * kNeighbourWords);
-      count = grow(wave->data(), count, within, next->data());
-      std::swap(wave, next);
-    }
-  }
+void link_edges(const EdgePlanes& planes, Range from, Range within, Worker& worker) {
+  HWY_DYNAMIC_DISPATCH(link_rows)(planes, from, within, worker);
 }
 
 }  // namespace keenpoint::cpu
+#endif

@@ -9,8 +9,8 @@
 
 namespace keenpoint::cpu {
 
-// Bit x % 64 of word x / 64 is column x. A word of zeros lies between rows and a row of them above
-// and below the image, so neighbours are read without a test.
+// Bit x % 64 of word x / 64 is column x. Each row is whole vectors between two words of zeros, and
+// rows of zeros lie above and below the image, so neighbours are read without a test.
 class EdgePlanes {
  public:
   EdgePlanes(Workspace& scratch, int width, int height);
@@ -21,19 +21,20 @@ class EdgePlanes {
   // Ridges above the low threshold that no edge has reached yet.
   [[nodiscard]] u64* pending(int y) const { return pending_ + start_of(y); }
   [[nodiscard]] u64* edges(int y) const { return edges_ + start_of(y); }
-
-  // Turns into edges all pending pixels that the edges in and next to the rows `from` reach. It
-  // neither reads nor writes outside the rows `within`.
-  void link(Range from, Range within, Worker& worker) const;
+  [[nodiscard]] std::ptrdiff_t words() const { return words_; }
+  [[nodiscard]] std::ptrdiff_t pitch() const { return pitch_; }
 
  private:
-  [[nodiscard]] std::size_t start_of(int y) const { return 1 + (y + 1) * pitch_; }
-  std::size_t find_seeds(int y, Range within, Seed* seeds) const;
-  std::size_t grow(const Seed* seeds, std::size_t count, Range within, Seed* next) const;
+  [[nodiscard]] std::ptrdiff_t start_of(int y) const { return 1 + (y + 1) * pitch_; }
 
-  std::size_t pitch_;
+  std::ptrdiff_t words_;
+  std::ptrdiff_t pitch_;
   u64* pending_;
   u64* edges_;
 };
+
+// Turns into edges all pending pixels that the edges in and next to the rows `from` reach. It
+// neither reads nor writes outside the rows `within`.
+void link_edges(const EdgePlanes& planes, Range from, Range within, Worker& worker);
 
 }  // namespace keenpoint::cpu

@@ -144,11 +144,6 @@ KP_INLINE u64 bits_of(D d, hn::Mask<D> mask) {
   return bits;
 }
 
-template <typename Visit>
-KP_INLINE void for_each_bit(u64 bits, const Visit& visit) {
-  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
-}
-
 // Rows in scratch memory that take turns. Each is aligned, and has `margin` more values and a
 // vector to spare on either side.
 template <typename T>
@@ -156,6 +151,7 @@ class RowRing {
  public:
   RowRing(Workspace& scratch, int count, int width, T initial = 0, int margin = 0)
       : count_(count),
+        reciprocal_(~u64{0} / count + 1),
         lead_(padded(margin)),
         pitch_(2 * lead_ + round_up(width, kLanes)),
         values_(scratch.take<T>(pitch_ * count)) {
@@ -163,30 +159,67 @@ class RowRing {
   }
 
   // `index` is not negative.
-  [[nodiscard]] T* operator[](int index) const { return values_ + lead_ + index % count_ * pitch_; }
+  [[nodiscard]] T* operator[](int index) const {
+    // index % count, without the division that would show on short rows.
+    const auto turn = static_cast<std::ptrdiff_t>(__uint128_t{reciprocal_ * index} * count_ >> 64);
+    return values_ + lead_ + turn * pitch_;
+  }
 
  private:
   static constexpr int kLanes = kVectorBytes / sizeof(T);
   static int padded(int margin) { return round_up(margin, kLanes) + kLanes; }
 
-  int count_;
+  u64 count_;
+  u64 reciprocal_;
   std::ptrdiff_t lead_;
   std::ptrdiff_t pitch_;
   T* values_;
 };
 
-// The vectors of a row that deserve a closer look. Listing them and then walking the list takes no
-// branch that depends on the picture.
-struct Shortlist {
-  int* columns;
-  std::ptrdiff_t size;
+// The vectors of a row that deserve a closer look. Listing them takes no branch that depends on the
+// picture, and no store whose address does: where speculative store bypass is off, as in many
+// virtual machines, every later load would wait for that address.
+template <typename D>
+class Shortlist {
+ public:
+  Shortlist(u8* flags, int width) : flags_(flags), count_(flags_for(width)) {}
+  static int flags_for(int width) { return divide_up(width, lanes_of(D())); }
 
-  KP_INLINE void add_if(bool listed, int column) {
-    columns[size] = column;
-    size += listed ? 1 : 0;
+  KP_INLINE void set(std::size_t x, bool listed) const { flags_[x / hn::Lanes(D())] = listed ? 1 : 0; }
+
+  // Calls `visit(x)` for each listed vector, and returns whether there was any.
+  template <typename Visit>
+  KP_INLINE bool for_each(const Visit& visit) const {
+    const Tag<u8> d;
+    u64 any = 0;
+    for (std::size_t first = 0; first < count_; first += 64) {
+      u64 bits = 0;
+      for (std::size_t i = 0; i < 64; i += hn::Lanes(d)) {
+        bits |= bits_of(d, hn::Eq(hn::Load(d, flags_ + first + i), hn::Set(d, 1))) << i;
+      }
+      any |= bits;
+      for (; bits != 0; bits &= bits - 1) visit((first + std::countr_zero(bits)) * hn::Lanes(D()));
+    }
+    return any != 0;
   }
-  [[nodiscard]] const int* begin() const { return columns; }
-  [[nodiscard]] const int* end() const { return columns + size; }
+
+ private:
+  u8* flags_;
+  std::size_t count_;
+};
+
+// Shortlists that take turns, one for each row.
+template <typename D>
+class ShortlistRing {
+ public:
+  ShortlistRing(Workspace& scratch, int count, int width)
+      : flags_(scratch, count, Shortlist<D>::flags_for(width)), width_(width) {}
+
+  [[nodiscard]] Shortlist<D> operator[](int index) const { return {flags_[index], width_}; }
+
+ private:
+  RowRing<u8> flags_;
+  int width_;
 };
 
 }  // namespace keenpoint::cpu::HWY_NAMESPACE

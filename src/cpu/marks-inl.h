@@ -1,4 +1,4 @@
-// Finds the marked lanes of shortlisted vectors, and 3x3 peaks among them.
+// From masks of lanes to the columns of candidates.
 
 #if defined(KEENPOINT_CPU_MARKS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef KEENPOINT_CPU_MARKS_INL_H_
@@ -7,46 +7,55 @@
 #define KEENPOINT_CPU_MARKS_INL_H_
 #endif
 
+#include <span>
+#include <utility>
+
 #include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 
-// Turns one row's masks into a list of columns.
-class MarkedColumns {
+// One bit for each column of a row.
+class RowMarks {
  public:
-  MarkedColumns(Workspace& scratch, int width)
-      : columns_(scratch.take<int>(width + kVectorBytes + kUnrolled)) {}
+  RowMarks(Workspace& scratch, int width)
+      : count_(divide_up(width, 64)),
+        words_(RowRing<u64>(scratch, 1, count_)[0]),
+        columns_(scratch.take<int>(width + kUnrolled)) {}
 
-  // Calls `visit(x)` for each lane that `mark(x)` sets in the vector at a shortlisted x.
-  template <typename Mark, typename Visit>
-  KP_INLINE void for_each(Shortlist shortlist, const Mark& mark, const Visit& visit) const {
-    int* const columns = columns_;
-    int* end = columns;
-    for (const int x : shortlist) {
-      u64 bits = mark(x);
+  // Marks the lanes of the vector at `x`.
+  KP_INLINE void mark(std::size_t x, u64 lanes) const { words_[x / 64] |= lanes << (x % 64); }
+
+  // Lists the marked columns, counting from `first`, and clears the marks.
+  [[nodiscard]] std::span<int> drain(int first) const {
+    int* end = columns_;
+    u64* const last = words_ + count_;
+    for (u64* word = words_; word != last; ++word, first += 64) {
+      u64 bits = std::exchange(*word, 0);
       int* next = end;
       end += std::popcount(bits);
-      // Few vectors have more marks than one round writes, so the loop is seldom mispredicted.
+      // Few words have more marks than one round writes, so the loop is seldom mispredicted.
       do {
         KP_UNROLL
         for (int i = 0; i < kUnrolled; ++i) {
-          *next++ = x + std::countr_zero(bits);
+          *next++ = first + std::countr_zero(bits);
           bits &= bits - 1;
         }
       } while (bits != 0);
     }
-    for (const int* column = columns; column != end; ++column) visit(*column);
+    return {columns_, end};
   }
 
  private:
   static constexpr int kUnrolled = 3;
+  int count_;
+  u64* words_;
   int* columns_;
 };
 
 // The lanes at `x` that are above `floor` and are 3x3 peaks of the middle row.
 template <typename D, typename T>
-KP_INLINE u64 peaks_3x3(D d, const T* above, const T* middle, const T* below, int x,
+KP_INLINE u64 peaks_3x3(D d, const T* above, const T* middle, const T* below, std::size_t x,
                         hn::Vec<D> floor, TieRule ties) {
   const auto score = [&](int dx, int dy) KP_LAMBDA {
     const T* row = dy < 0 ? above : (dy > 0 ? below : middle);

@@ -188,19 +188,11 @@ void list_peaks(const Band& band, Plane<const Score> scores, const PeakPlan& pla
   const typename PeakRows<Score>::D d;
   Workspace& scratch = band.worker.scratch;
   PeakRows<Score> rows(scratch, scores, plan);
-  const MarkedColumns marked(scratch, scores.width);
-  int* const columns = scratch.take<int>(scores.width + 1);
-  u32* const bits = scratch.take<u32>(scores.width);
+  const RowMarks marks(scratch, scores.width);
   rows.for_each_row(band.rows, [&](int y, const auto& walk) KP_LAMBDA {
-    Shortlist shortlist{columns, 0};
-    walk([&](std::ptrdiff_t x, auto is_peak, auto /*order*/) KP_LAMBDA {
-      bits[x] = bits_of(d, is_peak);
-      shortlist.add_if(bits[x] != 0, static_cast<int>(x));
-    });
+    walk([&](std::ptrdiff_t x, auto is_peak, auto /*order*/) KP_LAMBDA { marks.mark(x, bits_of(d, is_peak)); });
     const Score* const row = scores.row(y);
-    marked.for_each(
-        shortlist, [&](int x) KP_LAMBDA { return bits[x]; },
-        [&](int x) KP_LAMBDA { candidates.add(x, y, rules::order_of(row[x])); });
+    candidates.add_row(y, marks.drain(0), [=](int x) { return rules::order_of(row[x]); });
   });
 }
 

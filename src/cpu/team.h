@@ -29,7 +29,7 @@ class Task {
 
 // Pixels of one word of a bit plane that hysteresis has reached.
 struct Seed {
-  u64 word;
+  std::ptrdiff_t word;
   u64 bits;
 };
 
@@ -41,8 +41,7 @@ struct alignas(64) KeyList {
 // The memory of one thread, kept from call to call.
 struct alignas(64) Worker {
   Workspace scratch;
-  std::vector<Seed> frontier;
-  std::vector<Seed> next_frontier;
+  std::vector<Seed> seeds;
   std::vector<KeyList> band_keys;
 };
 

@@ -31,25 +31,43 @@ struct Darker {
   }
 };
 
-// The best of the four arcs of nine that start at `First` to `First` + 3, each being as good as its
-// weakest pixel. They share six pixels, and two by two they share eight.
-template <typename Sense, int First, typename Ring>
-KP_INLINE auto best_of_four_arcs(const Ring& ring) {
-  const auto at = [&](int step) KP_LAMBDA { return ring((First + step) & 15); };
-  const auto pair = [&](int step) KP_LAMBDA { return Sense::weaker(at(step), at(step + 1)); };
-  const auto shared = Sense::weaker(Sense::weaker(pair(3), pair(5)), pair(7));
-  const auto early = Sense::weaker(pair(1), Sense::stronger(at(0), at(9)));
-  const auto late = Sense::weaker(pair(9), Sense::stronger(at(2), at(11)));
-  return Sense::weaker(shared, Sense::stronger(early, late));
-}
-
 // The weakest pixel of the best arc of nine.
+//
+// Such an arc is four neighbouring pairs (2k + 1, 2k + 2) and one of the two pixels that flank them.
+// It also holds one pixel of every other two flankers, so the weakest of all flanks can stand in for
+// the arc's own. The ring is read once, in an order that keeps few values alive.
 template <typename Sense, typename Ring>
 KP_INLINE auto best_arc(const Ring& ring) {
-  auto best = best_of_four_arcs<Sense, 0>(ring);
-  best = Sense::stronger(best, best_of_four_arcs<Sense, 4>(ring));
-  best = Sense::stronger(best, best_of_four_arcs<Sense, 8>(ring));
-  return Sense::stronger(best, best_of_four_arcs<Sense, 12>(ring));
+  const auto weaker = [](auto a, auto b) KP_LAMBDA { return Sense::weaker(a, b); };
+  const auto stronger = [](auto a, auto b) KP_LAMBDA { return Sense::stronger(a, b); };
+  auto flanks = stronger(ring(8), ring(1));
+  const auto pair = [&](int k) KP_LAMBDA {
+    const int last = (2 * k + 2) & 15;
+    const auto both = weaker(ring(2 * k + 1), ring(last));
+    if (last != 8) flanks = weaker(flanks, stronger(ring(last), ring((last + 9) & 15)));
+    return both;
+  };
+
+  // Four pairs in a row are three that start at an odd one, and the even one before or after.
+  const auto p0 = pair(0);
+  const auto p5 = pair(5);
+  const auto p2 = pair(2);
+  const auto p7 = pair(7);
+  const auto p57 = weaker(p5, p7);
+  const auto p70 = weaker(p7, p0);
+  const auto p4 = pair(4);
+  const auto p45 = weaker(p4, p5);
+  const auto p0_or_4 = stronger(p0, p4);
+  const auto p1 = pair(1);
+  const auto p701 = weaker(p70, p1);
+  const auto p12 = weaker(p1, p2);
+  const auto p6 = pair(6);
+  const auto p567 = weaker(p57, p6);
+  const auto p2_or_6 = stronger(p2, p6);
+  const auto p3 = pair(3);
+  const auto about_2_or_6 = weaker(stronger(weaker(p12, p3), p567), p0_or_4);
+  const auto about_0_or_4 = weaker(stronger(weaker(p3, p45), p701), p2_or_6);
+  return weaker(flanks, stronger(about_2_or_6, about_0_or_4));
 }
 
 // How far the best arc stands out. A pixel is a corner if this is above the threshold.
