@@ -1,3 +1,5 @@
+#include "rules/selection.h"
+
 #include "harness/sweep.h"
 
 namespace keenpoint::test {
@@ -74,6 +76,19 @@ TEST(Selection, TrimsALongListToAnyCapacity) {
 TEST(Selection, SpacesAPlateauAtEveryKindOfDistance) {
   for (const double distance : {1.01, std::sqrt(2.0), 2.0, 5.0, 5.01, 64.0, 130.0, 1e9}) {
     expect_every_pixel_selected(Grid<float>(150, 90), {.selection = {.min_distance = distance}});
+  }
+}
+
+// No test image is large enough for these positions, so the rule is asked directly.
+TEST(Selection, ReadsPositionsUpToTheLimit) {
+  Random random(6);
+  for (int round = 0; round < 100'000; ++round) {
+    const std::uint32_t width = random.pick({1, 2, 3, 4096, 65'535, kMaxSide, random.between(1, kMaxSide)});
+    const auto rows = static_cast<int>(std::min<std::int64_t>(kMaxPixels / width, kMaxSide));
+    const int x = random.one_in(2) ? 0 : static_cast<int>(width) - 1;
+    const int y = random.pick({0, rows - 1, random.between(0, rows - 1)});
+    const rules::Candidate point = rules::read_key(rules::make_key(0, y * width + x), RowLength::of(width));
+    ASSERT_EQ(std::pair(point.x, point.y), std::pair(x, y)) << "width " << width;
   }
 }
 

@@ -39,7 +39,7 @@ void response_band(const Band& band, Plane<const u8> image, Plane<float> out,
   visit_response_rows(plan, [&]<typename Rows>(std::type_identity<Rows>) HWY_ATTR {
     for_each_strip(scratch, image.width, [&](Range strip) HWY_ATTR {
       Rows rows(scratch, image, plan, strip, band.rows.begin);
-      for (int y = band.rows.begin; y < band.rows.end; ++y) rows.next(out.row(y) + strip.begin);
+      for (int y = band.rows.begin; y < band.rows.end; ++y) rows.next(out.row(y) + strip.begin, out.stride);
     });
   });
 }
@@ -137,7 +137,7 @@ s32 corners_band(const Band& band, Plane<const u8> image, const CornerPlan& plan
       Rows responses(scratch, image, plan.response, columns, rows.begin);
       const StripPeaks peaks(scratch, columns, plan, candidates.mask(), greatest);
       for (int y = rows.begin; y < rows.end; ++y) {
-        responses.next(peaks.row(y));
+        responses.next(peaks.row(y), 0);
         peaks.survey(y);
         if (y >= rows.begin + 2) peaks.collect(y - 1, candidates.of(band));
       }

@@ -57,106 +57,112 @@ class FastRows {
   FastRows(Workspace& scratch, Plane<const u8> image, int threshold)
       : image_(image),
         count_(image.width - 2 * kRing),
+        vectors_(divide_up(count_, lanes_of(D()))),
         threshold_(static_cast<u8>(threshold)),
         values_(scratch, 3, count_),
-        shortlists_(scratch, 3, count_) {}
+        corner_words_(scratch, 3, divide_up(vectors_, 64)) {}
 
-  // A row of scores or contrasts, 0 where there is no corner. Index 0 is column 3.
+  // By how much each contrast of a row is above the threshold, or 0. Index 0 is column 3.
   [[nodiscard]] const u8* values(int y) const { return values_[y]; }
 
-  // The vectors of that row that hold a corner.
-  [[nodiscard]] Shortlist<D> corners(int y) const { return shortlists_[y]; }
+  // Calls `visit(x)` for each vector of that row that holds a corner, and returns whether any does.
+  template <typename Visit>
+  KP_INLINE bool for_each_with_corners(int y, const Visit& visit) const {
+    const u64* const words = corner_words_[y];
+    u64 any = 0;
+    for (int first = 0; first < vectors_; first += 64) {
+      any |= words[first / 64];
+      for_each_vector<D>(first, words[first / 64], visit);
+    }
+    return any != 0;
+  }
 
-  template <bool Scores>
   HWY_NOINLINE void measure(int y) const {
     const D d;
-    const int lanes = lanes_of(d);
+    const std::ptrdiff_t lanes = lanes_of(d);
     const auto threshold = hn::Set(d, threshold_);
     const std::ptrdiff_t stride = image_.stride;
     u8* const values = values_[y];
-    const Shortlist<D> shortlist = shortlists_[y];
-    std::fill_n(values, count_, 0);
+    u64* const corner_words = corner_words_[y];
+    // The last vector steps back, so as to end where the row does.
+    const std::ptrdiff_t last = count_ - lanes;
+    for_each_with_corners(y, [&](std::ptrdiff_t x) KP_LAMBDA { hn::StoreU(hn::Zero(d), d, values + std::min(x, last)); });
     if (y < kRing || y >= image_.height - kRing) {
+      std::fill_n(corner_words, divide_up(vectors_, 64), 0);
       return;
     }
 
-    // The last vector steps back, so as to end where the row does.
-    const std::ptrdiff_t last = count_ - lanes;
     const u8* const row = image_.row(y) + kRing;
     const auto ring_at = [&](std::ptrdiff_t x) KP_LAMBDA {
       return [=](int i) KP_LAMBDA {
         return hn::LoadU(d, row + x + lane_rules::ring_y(i) * stride + lane_rules::ring_x(i));
       };
     };
-    const auto falls_short = [&](auto contrast) KP_LAMBDA {
-      return hn::Eq(hn::SaturatedSub(contrast, threshold), hn::Zero(d));
-    };
-
+    const auto any = [&](auto excess) KP_LAMBDA -> u64 { return hn::AllTrue(d, hn::Eq(excess, hn::Zero(d))) ? 0 : 1; };
     // Every arc holds one of each two opposite pixels, so this bounds the contrast from above.
-    const auto pretest = [&](std::ptrdiff_t listed_x, std::ptrdiff_t x) KP_LAMBDA {
+    const auto may_hold_corner = [&](std::ptrdiff_t x) KP_LAMBDA -> u64 {
+      prefetch(row + x, (kRing + kPrefetchedRows) * stride);
       const auto ring = ring_at(x);
-      const auto bound =
-          fast_contrast(hn::LoadU(d, row + x), hn::Min(hn::Max(ring(0), ring(8)), hn::Max(ring(4), ring(12))),
-                      hn::Max(hn::Min(ring(0), ring(8)), hn::Min(ring(4), ring(12))));
-      shortlist.set(listed_x, !hn::AllTrue(d, falls_short(bound)));
+      const auto bound = fast_contrast(hn::LoadU(d, row + x),
+                                       hn::Min(hn::Max(ring(0), ring(8)), hn::Max(ring(4), ring(12))),
+                                       hn::Max(hn::Min(ring(0), ring(8)), hn::Min(ring(4), ring(12))));
+      return any(hn::SaturatedSub(bound, threshold));
     };
-    std::ptrdiff_t x = 0;
-#pragma GCC unroll 2
-    for (; x < last; x += lanes) pretest(x, x);
-    pretest(x, last);
 
-    shortlist.for_each([&](std::ptrdiff_t listed_x) KP_LAMBDA {
-      x = std::min(listed_x, last);
-      const auto contrast = exact_contrast(hn::LoadU(d, row + x), ring_at(x));
-      const auto no_corner = falls_short(contrast);
-      const auto value = Scores ? lane_rules::fast_score(contrast) : contrast;
-      hn::StoreU(hn::IfThenZeroElse(no_corner, value), d, values + x);
-      shortlist.set(listed_x, !hn::AllTrue(d, no_corner));
-    });
+    // The shortlist of 64 vectors is a register here, since the test takes only a few cycles.
+    for (int first = 0; first < vectors_; first += 64) {
+      const int count = std::min(vectors_ - first, 64);
+      const std::ptrdiff_t start = first * lanes;
+      u64 listed = 0;
+#pragma GCC unroll 2
+      for (int i = 0; i < count - 1; ++i) listed |= may_hold_corner(start + i * lanes) << i;
+      listed |= may_hold_corner(std::min(start + (count - 1) * lanes, last)) << (count - 1);
+
+      u64 corners = 0;
+      for (; listed != 0; listed &= listed - 1) {
+        const int i = std::countr_zero(listed);
+        const std::ptrdiff_t x = std::min(start + i * lanes, last);
+        const auto contrast = exact_contrast(hn::LoadU(d, row + x), ring_at(x));
+        const auto excess = hn::SaturatedSub(contrast, threshold);
+        hn::StoreU(excess, d, values + x);
+        corners |= any(excess) << i;
+      }
+      corner_words[first / 64] = corners;
+    }
   }
 
  private:
   Plane<const u8> image_;
   int count_;
+  int vectors_;
   u8 threshold_;
   RowRing<u8> values_;
-  ShortlistRing<D> shortlists_;
+  RowRing<u64> corner_words_;  // A bit for each vector.
 };
 
 template <typename D>
 void find_in_rows(D d, Workspace& scratch, Plane<const u8> image, Range rows, FastPlan plan,
                   BandCandidates candidates) {
-  const FastRows<D> fast(scratch, image, plan.threshold);
+  // Suppression drops a score of 0, which also keeps each excess below 255.
+  const int threshold = std::max(plan.threshold, plan.suppress);
+  const FastRows<D> fast(scratch, image, threshold);
   const RowMarks marks(scratch, image.width);
   const auto zero = hn::Zero(d);
-
-  if (plan.suppress == 0) {
-    for (int y = rows.begin; y < rows.end; ++y) {
-      fast.template measure<false>(y);
-      const u8* contrasts = fast.values(y);
-      const auto mark = [&](std::size_t x) KP_LAMBDA {
-        marks.mark(x, bits_of(d, hn::Gt(hn::Load(d, contrasts + x), zero)));
-      };
-      if (!fast.corners(y).for_each(mark)) continue;
-      candidates.add_row(y, marks.drain(kRing), [=](int x) {
-        return order_of_whole(rules::fast_score<int>(contrasts[x - kRing]));
-      });
-    }
-    return;
-  }
-
-  fast.template measure<true>(rows.begin - 1);
-  fast.template measure<true>(rows.begin);
+  fast.measure(rows.begin - 1);
+  fast.measure(rows.begin);
   for (int y = rows.begin; y < rows.end; ++y) {
-    fast.template measure<true>(y + 1);
+    fast.measure(y + 1);
     const u8* above = fast.values(y - 1);
-    const u8* scores = fast.values(y);
+    const u8* middle = fast.values(y);
     const u8* below = fast.values(y + 1);
     const auto mark = [&](std::size_t x) KP_LAMBDA {
-      marks.mark(x, peaks_3x3(d, above, scores, below, x, zero, plan.ties));
+      marks.mark(x, plan.suppress != 0 ? peaks_3x3(d, above, middle, below, x, zero, plan.ties)
+                                       : bits_of(d, hn::Gt(hn::Load(d, middle + x), zero)));
     };
-    if (!fast.corners(y).for_each(mark)) continue;
-    candidates.add_row(y, marks.drain(kRing), [=](int x) { return order_of_whole(scores[x - kRing]); });
+    if (!fast.for_each_with_corners(y, mark)) continue;
+    candidates.add_row(y, marks.drain(kRing), [=](int x) {
+      return order_of_whole(rules::fast_score(middle[x - kRing] + threshold));
+    });
   }
 }
 

@@ -134,6 +134,15 @@ KP_INLINE void store_up_to(hn::Vec<D> values, D d, T* to, std::ptrdiff_t count) 
   }
 }
 
+// How far below the row at hand memory is asked for. Processors do not foresee a jump to the next
+// row, or a new page. Chosen with the benchmark's 3840x2160 rows.
+constexpr int kPrefetchedRows = 2;
+
+// The place may lie outside the image: a prefetch reads nothing and cannot fault.
+KP_INLINE void prefetch(const void* base, std::ptrdiff_t offset) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+}
+
 // Bit i is lane i.
 template <typename D>
 KP_INLINE u64 bits_of(D d, hn::Mask<D> mask) {
@@ -176,6 +185,12 @@ class RowRing {
   T* values_;
 };
 
+// Calls `visit(x)` with the column of each vector whose bit is set. Bit 0 is vector `first`.
+template <typename D, typename Visit>
+KP_INLINE void for_each_vector(std::size_t first, u64 bits, const Visit& visit) {
+  for (; bits != 0; bits &= bits - 1) visit((first + std::countr_zero(bits)) * hn::Lanes(D()));
+}
+
 // The vectors of a row that deserve a closer look. Listing them takes no branch that depends on the
 // picture, and no store whose address does: where speculative store bypass is off, as in many
 // virtual machines, every later load would wait for that address.
@@ -198,7 +213,7 @@ class Shortlist {
         bits |= bits_of(d, hn::Eq(hn::Load(d, flags_ + first + i), hn::Set(d, 1))) << i;
       }
       any |= bits;
-      for (; bits != 0; bits &= bits - 1) visit((first + std::countr_zero(bits)) * hn::Lanes(D()));
+      for_each_vector<D>(first, bits, visit);
     }
     return any != 0;
   }

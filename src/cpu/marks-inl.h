@@ -38,7 +38,8 @@ class RowMarks {
       do {
         KP_UNROLL
         for (int i = 0; i < kUnrolled; ++i) {
-          *next++ = first + std::countr_zero(bits);
+          // The top bit spares the count its own branch for zero.
+          *next++ = first + std::countr_zero(bits | u64{1} << 63);
           bits &= bits - 1;
         }
       } while (bits != 0);
@@ -47,7 +48,7 @@ class RowMarks {
   }
 
  private:
-  static constexpr int kUnrolled = 3;
+  static constexpr int kUnrolled = 4;
   int count_;
   u64* words_;
   int* columns_;

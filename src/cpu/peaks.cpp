@@ -43,9 +43,9 @@ class PeakRows {
     for (int y = std::max(rows.begin - down_, 0); y < rows.end + down_; ++y, ++turn_) {
       read_row(y);
       if (y - down_ >= rows.begin) {
-        decided(y - down_, [&](const auto& consume) KP_LAMBDA { advance(consume); });
+        decided(y - down_, [&](const auto& consume) KP_LAMBDA { advance(y, consume); });
       } else {
-        advance([](std::ptrdiff_t, auto, auto) KP_LAMBDA {});
+        advance(y, [](std::ptrdiff_t, auto, auto) KP_LAMBDA {});
       }
       if (down_ > 0 && turn_ % down_ == down_ - 1) close_group();
     }
@@ -89,7 +89,7 @@ class PeakRows {
 
   // Takes in the row just read, and decides the one `down_` rows above it.
   template <typename Consume>
-  KP_INLINE void advance(const Consume& consume) const {
+  KP_INLINE void advance(int y, const Consume& consume) const {
     const D d;
     const auto none = hn::Set(d, kNone);
     const auto floor = hn::Set(d, floor_);
@@ -99,6 +99,8 @@ class PeakRows {
     const std::ptrdiff_t run = run_;
     const bool has_rows = down_ > 0;
     const int place = has_rows ? turn_ % down_ : 0;
+    const Score* const source = scores_.row(std::min(y, scores_.height - 1));
+    const std::ptrdiff_t stride = scores_.stride;
     const Order* const orders = orders_[0];
     const Order* const runs = runs_;
     const Order* const group_end = group_[place + 1];
@@ -110,6 +112,7 @@ class PeakRows {
     Order* const survivors = survivors_[turn_];
 
     for (std::ptrdiff_t x = 0; x < width; x += lanes_of(d)) {
+      prefetch(source + x, stride);
       const auto best_of = [&](std::ptrdiff_t first) KP_LAMBDA {
         if (across == 0) return none;
         return hn::Max(hn::LoadU(d, runs + first), hn::LoadU(d, runs + first + across - run));

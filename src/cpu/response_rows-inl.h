@@ -35,14 +35,15 @@ class ResponseRows {
     for (int i = 1; i < block(); ++i) slide_down();
   }
 
-  void next(float* out) {
+  // `stride` is the bytes from `out` to where the next row will go, or 0 if that is in cache.
+  void next(float* out, std::ptrdiff_t stride) {
     slide_down();
     mirror_sums();
     const bool floored = plan_.floor > -std::numeric_limits<float>::infinity();
     if (plan_.method == CornerMethod::harris) {
-      floored ? respond<CornerMethod::harris, true>(out) : respond<CornerMethod::harris, false>(out);
+      floored ? respond<CornerMethod::harris, true>(out, stride) : respond<CornerMethod::harris, false>(out, stride);
     } else {
-      respond<CornerMethod::shi_tomasi, true>(out);
+      respond<CornerMethod::shi_tomasi, true>(out, stride);
     }
   }
 
@@ -110,7 +111,7 @@ class ResponseRows {
   }
 
   template <CornerMethod Method, bool Floored>
-  HWY_NOINLINE void respond(float* out) const {
+  HWY_NOINLINE void respond(float* out, std::ptrdiff_t stride) const {
     const D d;
     const hn::Rebind<float, D> df;
     const ResponsePlan plan = plan_;
@@ -131,6 +132,7 @@ class ResponseRows {
     };
 
     for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
+      prefetch(out + i, stride);
       auto a = hn::LoadU(d, xx + i);
       auto b = hn::LoadU(d, xy + i);
       auto c = hn::LoadU(d, yy + i);

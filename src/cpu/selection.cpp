@@ -114,9 +114,10 @@ Selected select(std::span<Key> keys, Shape shape, const SelectionPlan& plan, Wor
   constexpr std::size_t kSpacingSurplus = 3;
   const auto found = static_cast<u32>(keys.size());
   if (plan.spacing > 1 && found > 1) {
+    const auto row = RowLength::of(shape.width);
     TakenGround ground(worker.scratch, shape, plan.spacing);
     keys = take_best(keys, plan.limit, kSpacingSurplus * plan.limit, [&](Key key) {
-      const rules::Candidate candidate = rules::read_key(key, shape.width);
+      const rules::Candidate candidate = rules::read_key(key, row);
       return ground.claim(candidate.x, candidate.y);
     });
   } else if (plan.ranked || found > plan.limit) {
@@ -127,8 +128,9 @@ Selected select(std::span<Key> keys, Shape shape, const SelectionPlan& plan, Wor
 }
 
 void write_points(std::span<const Key> keys, int width, HostPoints out) {
+  const auto row = RowLength::of(width);
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    const rules::Candidate candidate = rules::read_key(keys[i], width);
+    const rules::Candidate candidate = rules::read_key(keys[i], row);
     out.xy[i] = {static_cast<float>(candidate.x), static_cast<float>(candidate.y)};
     out.score[i] = candidate.score;
   }

@@ -55,6 +55,7 @@ class SobelRows {
     const std::array<const u8*, 3> parts{pad(row, 0, head_), row + left_ + edges_[1],
                                          pad(row, 2, tail_)};
     const std::array<Lane*, Size - 1> ring = ring_;
+    const std::ptrdiff_t ahead = left_ + kPrefetchedRows * image_.stride;
     const D d;
     const std::ptrdiff_t lanes = lanes_of(d);
 
@@ -63,6 +64,7 @@ class SobelRows {
       const u8* pixels = parts[part];
       const std::ptrdiff_t end = edges_[part + 1];
       for (std::ptrdiff_t i = edges_[part]; i < end; i += lanes, pixels += lanes) {
+        prefetch(row + i, ahead);
         const auto pixel = [&](int dx) KP_LAMBDA { return load_as(d, pixels + dx); };
         const auto smoothed = lane_rules::smooth<Size>(pixel);
         const auto derived = lane_rules::derive<Size>(pixel);

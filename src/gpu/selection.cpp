@@ -144,7 +144,7 @@ void select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores,
   const bool is_spaced = plan.spacing > 1;
   ListArg list{};
   list.state = marks.state;
-  list.width = shape.width;
+  list.row = RowLength::of(shape.width);
   list.limit = std::min({plan.limit, most_marks, is_spaced ? most_spaced(shape, plan.spacing) : ~0U});
   list.is_ranked = plan.ranked ? 1 : 0;
   list.is_spaced = is_spaced ? 1 : 0;

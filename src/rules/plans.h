@@ -33,6 +33,14 @@ struct ResponsePlan {
   float floor;  // A response that is not above this becomes 0.
 };
 
+// An image's width, in the form that turns raster positions into points without a division.
+struct RowLength {
+  u32 width;
+  u64 reciprocal;
+
+  static constexpr RowLength of(u32 width) { return {width, ~u64{0} / width}; }
+};
+
 // Below the order of every score. It stands for NaN, and for pixels outside the image.
 constexpr s32 kNoScore = -0x7FFFFFFF - 1;
 

@@ -29,12 +29,14 @@ struct Candidate {
   float score;
 };
 
-KP_INLINE Candidate read_key(Key key, int width) {
+KP_INLINE Candidate read_key(Key key, RowLength row) {
   const auto position = static_cast<u32>(key);
   const auto order = static_cast<s32>(static_cast<u32>(key >> 32) ^ 0x80000000U);
-  return {static_cast<int>(position % static_cast<u32>(width)),
-          static_cast<int>(position / static_cast<u32>(width)),
-          score_of(order)};
+  // The top of a 96-bit product. Rounding the reciprocal down and the position up makes it exact.
+  const u64 next = position + 1;
+  const auto y = static_cast<u32>(
+      (next * (row.reciprocal >> 32) + (next * static_cast<u32>(row.reciprocal) >> 32)) >> 32);
+  return {static_cast<int>(position - y * row.width), static_cast<int>(y), score_of(order)};
 }
 
 // The floor that a quality sets, from the order of the greatest response.

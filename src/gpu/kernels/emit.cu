@@ -54,7 +54,7 @@ KP_INLINE void keep_strongest(const Block& block, const ListArg& list, u32 found
     const u64 i = first + block.thread;
     const bool keep = i < found && keys[i] >= cutoff;
     const Scanned<u32> place = block.scan<kThreads, u32>(keep ? 1 : 0);
-    if (keep) write_point(block, list, written + place.before, rules::read_key(keys[i], list.width));
+    if (keep) write_point(block, list, written + place.before, rules::read_key(keys[i], list.row));
     written += place.total;
   }
 }

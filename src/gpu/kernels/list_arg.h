@@ -3,6 +3,7 @@
 
 #include "gpu/kernels/arguments.h"
 #include "gpu/kernels/marks_arg.h"
+#include "rules/plans.h"
 
 namespace keenpoint::gpu {
 
@@ -13,7 +14,7 @@ struct ListArg {
   ArrayArg<float> xy;
   ArrayArg<float> score;
   ArrayArg<u32> count;  // The size, then the number found.
-  int width;
+  RowLength row;
   u32 limit;
   int is_ranked;
   int is_spaced;

@@ -16,7 +16,7 @@ KP_INLINE void place_key(const Block& block, const ListArg& list, u32 found, int
                          u32 rank, Key key) {
   if (rank >= useful_length(list)) return;
   if (list.is_spaced == 0 && found <= run_length_before(passes)) {
-    write_point(block, list, rank, rules::read_key(key, list.width));
+    write_point(block, list, rank, rules::read_key(key, list.row));
   } else {
     keys_after(block, list, passes)[first + rank] = key;
   }

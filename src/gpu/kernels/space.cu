@@ -145,7 +145,7 @@ KP_INLINE void space_points(const Block& block, const SpaceArgs& args, SpaceShar
 
   u32 size = 0;
   for (u64 first = 0; first < found && size < list.limit; first += kThreads) {
-    const rules::Candidate point = rules::read_key(key, list.width);
+    const rules::Candidate point = rules::read_key(key, list.row);
     key = key_at(first + kThreads);
     batch.clear(block);
     block.barrier();
