@@ -59,20 +59,25 @@ Contest response_contest(const Grey& image, int block, int size) {
   const cv::Mat ours = mat_like<float>(image);
   const cv::Mat theirs = mat_like<float>(image);
   return {[=, &image](Context& context) {
-            corner_response(context, image.view(), view_of<float>(ours), {.block = block, .size = size});
+            corner_response(context, image.view(), view_of<float>(ours),
+                            {.block = block, .size = size});
           },
           [=, &image] { cv::cornerHarris(as_mat(image), theirs, block, size, 0.04); },
-          [=] { return cv::norm(ours, theirs, cv::NORM_INF) <= 1e-3 * cv::norm(theirs, cv::NORM_INF); }};
+          [=] {
+            return cv::norm(ours, theirs, cv::NORM_INF) <= 1e-3 * cv::norm(theirs, cv::NORM_INF);
+          }};
 }
 
 Contest good_features_contest(const Grey& image) {
   const auto ours = std::make_shared<Keypoints>();
   const auto theirs = std::make_shared<std::pair<std::vector<cv::Point2f>, std::vector<float>>>();
   return {[=, &image](Context& context) {
-            shi_tomasi(context, image.view(), *ours, {.selection = {.max_points = 1000, .min_distance = 10}});
+            shi_tomasi(context, image.view(), *ours,
+                       {.selection = {.max_points = 1000, .min_distance = 10}});
           },
           [=, &image] {
-            cv::goodFeaturesToTrack(as_mat(image), theirs->first, 1000, 0.01, 10, {}, theirs->second);
+            cv::goodFeaturesToTrack(as_mat(image), theirs->first, 1000, 0.01, 10, {},
+                                    theirs->second);
           },
           [=] {
             // Mirrored copies tie, and rounding noise orders OpenCV's, so only scores compare.
@@ -88,7 +93,9 @@ Contest suppression_contest(const Grey& image) {
   const cv::Mat dilated = mat_like<float>(image);
   const cv::Mat kept = mat_like<uchar>(image);
   const cv::Mat window = cv::Mat::ones(9, 9, CV_8U);
-  return {[=](Context& context) { nms(context, view_of<float>(scores), view_of<float>(ours), {4, Ties::all}); },
+  return {[=](Context& context) {
+            nms(context, view_of<float>(scores), view_of<float>(ours), {4, Ties::all});
+          },
           [=] {
             cv::dilate(scores, dilated, window);
             cv::compare(scores, dilated, kept, cv::CMP_EQ);
@@ -112,14 +119,16 @@ Contest sobel_contest(const Grey& image) {
 
 Contest threshold_contest(const Grey& image, const ThresholdOptions& options, int flags) {
   return same_map(
-      as_mat(image), [=](Context& context, auto in, auto out) { threshold(context, in, out, options); },
+      as_mat(image),
+      [=](Context& context, auto in, auto out) { threshold(context, in, out, options); },
       [=](auto in, auto out) { cv::threshold(in, out, 127, 255, flags); });
 }
 
 Contest copy_contest(const Grey& image) {
   Contest contest = threshold_contest(image, {}, cv::THRESH_BINARY);
   const cv::Mat copied = mat_like<uchar>(image);
-  return {contest.ours, [=, &image] { std::memcpy(copied.data, image.values.data(), image.values.size()); },
+  return {contest.ours,
+          [=, &image] { std::memcpy(copied.data, image.values.data(), image.values.size()); },
           [=] {
             contest.peer();
             return contest.agree();
@@ -148,9 +157,13 @@ const std::vector<Operation>& cpu_operations() {
       {"good_features", good_features_contest},
       {"nms_9x9_f32", suppression_contest},
       {"sobel", sobel_contest},
-      {"threshold", [](const Grey& image) { return threshold_contest(image, {}, cv::THRESH_BINARY); }},
+      {"threshold",
+       [](const Grey& image) { return threshold_contest(image, {}, cv::THRESH_BINARY); }},
       {"threshold_vs_memcpy", copy_contest},
-      {"otsu", [](const Grey& image) { return threshold_contest(image, {LevelMethod::otsu}, cv::THRESH_OTSU); }},
+      {"otsu",
+       [](const Grey& image) {
+         return threshold_contest(image, {LevelMethod::otsu}, cv::THRESH_OTSU);
+       }},
       {"to_grey", grey_contest},
   };
   return all;

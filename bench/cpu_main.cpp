@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::array kSizes{std::pair(640, 480), std::pair(1920, 1080), std::pair(3840, 2160)};
 
-void add_contest(const std::string& prefix, const Operation& operation, int threads, const Input& input) {
+void add_contest(const std::string& prefix, const Operation& operation, int threads,
+                 const Input& input) {
   struct Stage {
     Grey image;
     Context context;
@@ -24,7 +25,8 @@ void add_contest(const std::string& prefix, const Operation& operation, int thre
   for (const bool is_ours : {true, false}) {
     add_measurement(prefix + input.name + (is_ours ? "/ours" : "/peer"), [=, &operation]() -> Job {
       cv::setNumThreads(threads == 0 ? cv::getNumberOfCPUs() : threads);
-      const auto stage = std::make_shared<Stage>(Stage{input.make(), Context({.threads = threads}), {}});
+      const auto stage =
+          std::make_shared<Stage>(Stage{input.make(), Context({.threads = threads}), {}});
       stage->contest = operation.prepare(stage->image);
       if (!is_ours) return {[stage] { stage->contest.peer(); }, {}};
       // The peer goes first, so that its threads have gone to sleep when ours are timed.
@@ -82,7 +84,8 @@ void print_tables(int threads) {
     for (const char* side : {"/ours", "/peer"}) {
       row.push_back(figure(geometric_mean(prefix, tiled_photos(1920, 1080), side), 0));
     }
-    for (const auto& [width, height] : kSizes) row.push_back(ratio(prefix, tiled_photos(width, height)));
+    for (const auto& [width, height] : kSizes)
+      row.push_back(ratio(prefix, tiled_photos(width, height)));
     row.push_back(ratio(prefix, all_photos()));
 
     unusual.emplace_back(1, operation.name);
@@ -105,7 +108,8 @@ int main(int argc, char** argv) {
   for (const int threads : {1, 0}) {
     for (const Operation& operation : cpu_operations()) {
       for (const auto& inputs : {all_photos(), unusual_inputs()}) {
-        for (const Input& input : inputs) add_contest(prefix_of(operation, threads), operation, threads, input);
+        for (const Input& input : inputs)
+          add_contest(prefix_of(operation, threads), operation, threads, input);
       }
     }
   }

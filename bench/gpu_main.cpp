@@ -29,7 +29,8 @@ std::vector<const test::Photo*> chosen_photos() {
 
 std::vector<Input> frames() {
   std::vector<Input> inputs;
-  for (const test::Photo* photo : chosen_photos()) inputs.push_back(tiled(*photo, kFrame.width, kFrame.height));
+  for (const test::Photo* photo : chosen_photos())
+    inputs.push_back(tiled(*photo, kFrame.width, kFrame.height));
   return inputs;
 }
 
@@ -40,7 +41,8 @@ Input batch() {
               Grey all(kFrame.width, kFrame.height * kBatch);
               const auto photos = chosen_photos();
               for (int i = 0; i < kBatch; ++i) {
-                const Grey wider = test::mirror_tiled(photos[i % photos.size()]->grey, kFrame.width + 7 * i, kFrame.height);
+                const Grey wider = test::mirror_tiled(photos[i % photos.size()]->grey,
+                                                      kFrame.width + 7 * i, kFrame.height);
                 copy(default_context(), wider.view().crop(7 * i, 0, kFrame.width, kFrame.height),
                      all.out().crop(0, i * kFrame.height, kFrame.width, kFrame.height));
               }
@@ -60,7 +62,8 @@ Job prepare_job(const GpuOperation& operation, const Input& input, bool is_ours)
   const auto stage = std::make_shared<Stage>();
   stage->pixels = input.make();
   stage->on_host = stage->pixels.view();
-  if (input.name == "batch") stage->on_host = {stage->pixels.values.data(), {kFrame.width, kFrame.height, 1, kBatch}};
+  if (input.name == "batch")
+    stage->on_host = {stage->pixels.values.data(), {kFrame.width, kFrame.height, 1, kBatch}};
   stage->image = copy_to(stage->on_host, Device::cuda());
 
   const Prepared prepared = is_ours ? operation.prepare(stage->context, stage->image)
@@ -82,12 +85,15 @@ Job prepare_job(const GpuOperation& operation, const Input& input, bool is_ours)
 
 void add_measurements(const GpuOperation& operation, const std::string& clock) {
   const auto add = [&](const Input& input, const std::string& side) {
-    add_measurement("gpu/" + operation.name + "/" + input.name + "/" + side + "/" + clock,
-                    [=, &operation] { return prepare_job(operation, input, side == "ours"); },
-                    clock == "wall" ? wall_clock : kernel_clock);
+    add_measurement(
+        "gpu/" + operation.name + "/" + input.name + "/" + side + "/" + clock,
+        [=, &operation] { return prepare_job(operation, input, side == "ours"); },
+        clock == "wall" ? wall_clock : kernel_clock);
   };
-  const bool has_peer = static_cast<bool>(npp_peer(operation.name, Image(PixelType::u8, kFrame, Device::cuda())));
-  for (const auto& inputs : {frames(), clock == "kernel" ? unusual_inputs() : std::vector<Input>{}}) {
+  const bool has_peer =
+      static_cast<bool>(npp_peer(operation.name, Image(PixelType::u8, kFrame, Device::cuda())));
+  for (const auto& inputs :
+       {frames(), clock == "kernel" ? unusual_inputs() : std::vector<Input>{}}) {
     for (const Input& input : inputs) {
       add(input, "ours");
       if (has_peer) add(input, "peer");
@@ -137,7 +143,8 @@ void print_tables() {
     for (const Input& input : unusual_inputs()) {
       const std::string prefix = "gpu/" + operation.name + "/" + input.name;
       const std::string npp = figure(microseconds(prefix + "/peer/kernel"), 1, ")");
-      unusual.back().push_back(figure(microseconds(prefix + "/ours/kernel"), 1) + (npp.empty() ? "" : " (" + npp));
+      unusual.back().push_back(figure(microseconds(prefix + "/ours/kernel"), 1) +
+                               (npp.empty() ? "" : " (" + npp));
     }
   }
   print_table("Microseconds at 1080p, on photos", photos);

@@ -19,7 +19,8 @@ auto maps(PixelType type, int count, Call call) {
     return {[=, &context] { call(context, image, outs); },
             [=, &context] {
               std::vector<std::byte> bytes;
-              for (const Image& out : outs) append(context, out.data, out.strides.image * out.shape.batch, bytes);
+              for (const Image& out : outs)
+                append(context, out.data, out.strides.image * out.shape.batch, bytes);
               return bytes;
             }};
   };
@@ -27,7 +28,8 @@ auto maps(PixelType type, int count, Call call) {
 
 // The points stay on the device, and their counts come to the host.
 template <typename Options>
-auto list(void (*detect)(Context&, const ImageView&, const PointsOutput&, const Options&), Options options) {
+auto list(void (*detect)(Context&, const ImageView&, const PointsOutput&, const Options&),
+          Options options) {
   return [=](Context& context, const ImageView& image) -> Prepared {
     const std::ptrdiff_t capacity = std::ptrdiff_t{image.shape.width} * image.shape.height / 4;
     const Array<Point> xy(capacity * image.shape.batch, context.device());
@@ -81,22 +83,28 @@ const std::vector<GpuOperation>& gpu_operations() {
       {"harris_response", response_of(3, 3)},
       {"harris_block_7", response_of(7, 3)},
       {"harris_list", list(harris, CornerOptions{.threshold = kHarrisThreshold})},
-      {"good_features", list(shi_tomasi, CornerOptions{.selection = {.max_points = 1000, .min_distance = 10}})},
-      {"nms_3x3_f32", on_responses(maps(PixelType::f32, 1, [](Context& context, auto scores, const auto& outs) {
-         nms(context, scores, outs[0]);
-       }))},
-      {"nms_9x9_f32", on_responses(maps(PixelType::f32, 1, [](Context& context, auto scores, const auto& outs) {
-         nms(context, scores, outs[0], {.radius = 4});
-       }))},
-      {"sobel", maps(PixelType::s16, 2, [](Context& context, auto image, const auto& outs) {
-         sobel(context, image, outs[0], outs[1]);
-       })},
-      {"threshold", maps(PixelType::u8, 1, [](Context& context, auto image, const auto& outs) {
-         threshold(context, image, outs[0], {});
-       })},
-      {"otsu", maps(PixelType::u8, 1, [](Context& context, auto image, const auto& outs) {
-         threshold(context, image, outs[0], {LevelMethod::otsu});
-       })},
+      {"good_features",
+       list(shi_tomasi, CornerOptions{.selection = {.max_points = 1000, .min_distance = 10}})},
+      {"nms_3x3_f32", on_responses(maps(PixelType::f32, 1,
+                                        [](Context& context, auto scores, const auto& outs) {
+                                          nms(context, scores, outs[0]);
+                                        }))},
+      {"nms_9x9_f32", on_responses(maps(PixelType::f32, 1,
+                                        [](Context& context, auto scores, const auto& outs) {
+                                          nms(context, scores, outs[0], {.radius = 4});
+                                        }))},
+      {"sobel", maps(PixelType::s16, 2,
+                     [](Context& context, auto image, const auto& outs) {
+                       sobel(context, image, outs[0], outs[1]);
+                     })},
+      {"threshold", maps(PixelType::u8, 1,
+                         [](Context& context, auto image, const auto& outs) {
+                           threshold(context, image, outs[0], {});
+                         })},
+      {"otsu", maps(PixelType::u8, 1,
+                    [](Context& context, auto image, const auto& outs) {
+                      threshold(context, image, outs[0], {LevelMethod::otsu});
+                    })},
   };
   return all;
 }

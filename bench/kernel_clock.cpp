@@ -31,9 +31,11 @@ void read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
                  std::size_t /*size*/, std::size_t used) {
   const std::scoped_lock lock(mutex);
   const auto add = [](const char* name, const auto* activity) {
-    for (const char* part : {name, ""}) recorded[part] += static_cast<double>(activity->end - activity->start) / 1e3;
+    for (const char* part : {name, ""})
+      recorded[part] += static_cast<double>(activity->end - activity->start) / 1e3;
   };
-  for (CUpti_Activity* record = nullptr; cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
+  for (CUpti_Activity* record = nullptr;
+       cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
     if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
       add("fill", reinterpret_cast<CUpti_ActivityMemset4*>(record));
     } else {

@@ -45,29 +45,33 @@ std::function<void()> npp_peer(const std::string& operation, const ImageView& im
 
   if (operation == "threshold") {
     return [=] {
-      check(nppiCompareC_8u_C1R_Ctx(in, width, 127, out.row<Npp8u>(0), width, size, NPP_CMP_GREATER, stream));
+      check(nppiCompareC_8u_C1R_Ctx(in, width, 127, out.row<Npp8u>(0), width, size, NPP_CMP_GREATER,
+                                    stream));
     };
   }
   if (operation == "sobel") {
     return [=] {
       auto* gx = out.row<Npp16s>(0);
       check(nppiGradientVectorSobelBorder_8u16s_C1R_Ctx(
-          in, width, size, {0, 0}, gx, 2 * width, gx + std::ptrdiff_t{width} * size.height, 2 * width, nullptr, 0, nullptr, 0,
-          size, NPP_MASK_SIZE_3_X_3, nppiNormL1, NPP_BORDER_REPLICATE, stream));
+          in, width, size, {0, 0}, gx, 2 * width, gx + std::ptrdiff_t{width} * size.height,
+          2 * width, nullptr, 0, nullptr, 0, size, NPP_MASK_SIZE_3_X_3, nppiNormL1,
+          NPP_BORDER_REPLICATE, stream));
     };
   }
   if (operation == "canny_3") {
     return [=, scratch = scratch_for(nppiFilterCannyBorderGetBufferSize)] {
-      check(nppiFilterCannyBorder_8u_C1R_Ctx(in, width, size, {0, 0}, out.row<Npp8u>(0), width, size,
-                                             NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, 50, 150, nppiNormL1,
-                                             NPP_BORDER_REPLICATE, scratch.address().as<Npp8u>(), stream));
+      check(nppiFilterCannyBorder_8u_C1R_Ctx(in, width, size, {0, 0}, out.row<Npp8u>(0), width,
+                                             size, NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, 50, 150,
+                                             nppiNormL1, NPP_BORDER_REPLICATE,
+                                             scratch.address().as<Npp8u>(), stream));
     };
   }
   if (operation == "harris_response") {
     return [=, scratch = scratch_for(nppiFilterHarrisCornersBorderGetBufferSize)] {
       check(nppiFilterHarrisCornersBorder_8u32f_C1R_Ctx(
-          in, width, size, {0, 0}, out.row<Npp32f>(0), 4 * width, size, NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3,
-          NPP_MASK_SIZE_3_X_3, 0.04F, 1, NPP_BORDER_REPLICATE, scratch.address().as<Npp8u>(), stream));
+          in, width, size, {0, 0}, out.row<Npp32f>(0), 4 * width, size, NPP_FILTER_SOBEL,
+          NPP_MASK_SIZE_3_X_3, NPP_MASK_SIZE_3_X_3, 0.04F, 1, NPP_BORDER_REPLICATE,
+          scratch.address().as<Npp8u>(), stream));
     };
   }
   return {};

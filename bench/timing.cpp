@@ -70,9 +70,8 @@ Parts wall_clock(const Job& job) {
 }
 
 void add_measurement(const std::string& name, std::function<Job()> prepare, Clock clock) {
-  const auto run = [name, prepare = std::move(prepare), clock = std::move(clock)](benchmark::State& state) {
-    measure(state, name, prepare, clock);
-  };
+  const auto run = [name, prepare = std::move(prepare), clock = std::move(clock)](
+                       benchmark::State& state) { measure(state, name, prepare, clock); };
   benchmark::RegisterBenchmark(name.c_str(), run)
       ->UseManualTime()
       ->MinTime(name.ends_with("/kernel") ? kSecondsEach / 100 : kSecondsEach);
@@ -109,19 +108,22 @@ void print_table(const std::string& title, const std::vector<std::vector<std::st
   std::vector<std::vector<std::string>> shown;
   std::vector<std::size_t> widths(rows.front().size(), 3);
   for (const auto& row : rows) {
-    if (std::all_of(row.begin() + 1, row.end(), [](const auto& cell) { return cell.empty(); })) continue;
+    if (std::all_of(row.begin() + 1, row.end(), [](const auto& cell) { return cell.empty(); }))
+      continue;
     shown.push_back(row);
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
   }
   if (shown.size() < 2) return;
 
   std::vector<std::string> rule;
-  for (const std::size_t width : widths) rule.push_back(std::string(width - 1, '-') + (rule.empty() ? "-" : ":"));
+  for (const std::size_t width : widths)
+    rule.push_back(std::string(width - 1, '-') + (rule.empty() ? "-" : ":"));
   shown.insert(shown.begin() + 1, rule);
   std::cout << '\n' << title << "\n\n";
   for (const auto& row : shown) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      std::cout << "| " << (i == 0 ? std::left : std::right) << std::setw(static_cast<int>(widths[i])) << row[i] << ' ';
+      std::cout << "| " << (i == 0 ? std::left : std::right)
+                << std::setw(static_cast<int>(widths[i])) << row[i] << ' ';
     }
     std::cout << "|\n";
   }

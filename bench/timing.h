@@ -24,7 +24,8 @@ using Clock = std::function<Parts(const Job&)>;
 Parts wall_clock(const Job& job);
 
 // The result is the median over runs, after one to warm up.
-void add_measurement(const std::string& name, std::function<Job()> prepare, Clock clock = wall_clock);
+void add_measurement(const std::string& name, std::function<Job()> prepare,
+                     Clock clock = wall_clock);
 
 // Runs those that the command line selects. Returns false if a result was wrong.
 bool run_measurements(int argc, char** argv);

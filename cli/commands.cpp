@@ -24,7 +24,8 @@ class Job {
   explicit Job(const Request& request)
       : request_(request),
         // For one image, starting a GPU takes longer than the CPU takes for the whole job.
-        context_({request.device == "auto" ? Device::cpu() : Device::parse(request.device), request.threads}),
+        context_({request.device == "auto" ? Device::cpu() : Device::parse(request.device),
+                  request.threads}),
         picture_(read_picture(request.input)) {}
 
   void operator()(ListDevices /*unused*/) {}
@@ -51,8 +52,10 @@ class Job {
     const Image out(input.type, input.shape);
     work([&] { threshold(context_, input, out, options); });
     const auto* method = std::get_if<LevelMethod>(&options.level);
-    finish_with(out, method == nullptr ? "threshold"
-                                       : "level " + std::to_string(static_cast<int>(threshold_level(input, *method))));
+    finish_with(out,
+                method == nullptr
+                    ? "threshold"
+                    : "level " + std::to_string(static_cast<int>(threshold_level(input, *method))));
   }
 
   void operator()(const SobelOptions& options) {
@@ -88,19 +91,22 @@ class Job {
     if (!request_.time) return;
     using Clock = std::chrono::steady_clock;
     std::vector<std::chrono::duration<double, std::milli>> times;
-    for (const auto end = Clock::now() + std::chrono::milliseconds(100); times.empty() || Clock::now() < end;) {
+    for (const auto end = Clock::now() + std::chrono::milliseconds(100);
+         times.empty() || Clock::now() < end;) {
       const auto start = Clock::now();
       once();
       times.emplace_back(Clock::now() - start);
     }
     std::ranges::sort(times);
     std::ostringstream text;
-    text << " in " << std::fixed << std::setprecision(3) << times[times.size() / 2].count() << " ms";
+    text << " in " << std::fixed << std::setprecision(3) << times[times.size() / 2].count()
+         << " ms";
     timing_ = text.str();
   }
 
   template <typename Options>
-  void find_points(void (*detect)(Context&, const ImageView&, const PointsOutput&, const Options&), Options options) {
+  void find_points(void (*detect)(Context&, const ImageView&, const PointsOutput&, const Options&),
+                   Options options) {
     const Image grey = grey_of_8_bits();
     Image mask;
     if (!request_.mask.empty()) options.selection.mask = mask = read_mask(request_.mask);
@@ -123,8 +129,9 @@ class Job {
   void finish(const std::string& summary) {
     files_.commit();
     const Device device = context_.device();
-    report(std::to_string(picture_.shape.width) + "x" + std::to_string(picture_.shape.height) + ": " + summary +
-           timing_ + " on " + device.name() + (request_.device == "auto" ? " (the fastest for one image)" : ""));
+    report(std::to_string(picture_.shape.width) + "x" + std::to_string(picture_.shape.height) +
+           ": " + summary + timing_ + " on " + device.name() +
+           (request_.device == "auto" ? " (the fastest for one image)" : ""));
   }
 
   const Request& request_;

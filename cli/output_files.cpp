@@ -29,10 +29,12 @@ void check_output(const Request& request, const std::string& option, const fs::p
 }
 
 void write_and_close(std::FILE* file, std::string_view bytes, const std::string& name) {
-  const bool written = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  const bool written =
+      file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
   const int write_error = errno;
   if (file != nullptr && std::fclose(file) == 0 && written) return;
-  throw std::system_error(written ? errno : write_error, std::generic_category(), "cannot write " + name);
+  throw std::system_error(written ? errno : write_error, std::generic_category(),
+                          "cannot write " + name);
 }
 
 }  // namespace
@@ -65,13 +67,15 @@ void OutputFiles::write(const fs::path& path, std::string_view bytes) {
     return;
   }
   const fs::path place = fs::weakly_canonical(path);
-  const std::string name = ".keenpoint-" + std::to_string(getpid()) + "-" + std::to_string(pending_.size());
+  const std::string name =
+      ".keenpoint-" + std::to_string(getpid()) + "-" + std::to_string(pending_.size());
   pending_.push_back({place.parent_path() / name, place});
   write_and_close(std::fopen(pending_.back().temporary.c_str(), "wbx"), bytes, path.string());
 }
 
 void OutputFiles::commit() {
-  for (; !pending_.empty(); pending_.pop_back()) fs::rename(pending_.back().temporary, pending_.back().place);
+  for (; !pending_.empty(); pending_.pop_back())
+    fs::rename(pending_.back().temporary, pending_.back().place);
 }
 
 }  // namespace keenpoint::cli

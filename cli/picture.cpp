@@ -13,8 +13,9 @@ namespace {
 using vips::VImage;
 
 // In the order of PixelType.
-constexpr std::array kFormats{VIPS_FORMAT_UCHAR, VIPS_FORMAT_USHORT, VIPS_FORMAT_SHORT, VIPS_FORMAT_UINT,
-                              VIPS_FORMAT_INT,   VIPS_FORMAT_FLOAT,  VIPS_FORMAT_DOUBLE};
+constexpr std::array kFormats{VIPS_FORMAT_UCHAR, VIPS_FORMAT_USHORT, VIPS_FORMAT_SHORT,
+                              VIPS_FORMAT_UINT,  VIPS_FORMAT_INT,    VIPS_FORMAT_FLOAT,
+                              VIPS_FORMAT_DOUBLE};
 
 // Runs `work`, and words any failure as "cannot <action>: <cause>".
 template <typename Work>
@@ -41,8 +42,9 @@ VImage wrap(const ImageView& image) {
   const bool is_deep = image.type == PixelType::u16;
   const VipsInterpretation grey = is_deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
   const VipsInterpretation colour = is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
-  return VImage::new_from_memory(const_cast<std::byte*>(image.row<std::byte>(0)), bytes_of(image), shape.width,
-                                 shape.height, shape.channels, kFormats[static_cast<int>(image.type)])
+  return VImage::new_from_memory(const_cast<std::byte*>(image.row<std::byte>(0)), bytes_of(image),
+                                 shape.width, shape.height, shape.channels,
+                                 kFormats[static_cast<int>(image.type)])
       .copy(VImage::option()->set("interpretation", shape.channels == 3 ? colour : grey));
 }
 
@@ -50,11 +52,13 @@ VImage wrap(const ImageView& image) {
 Image render(const VImage& source) {
   const auto* format = std::ranges::find(kFormats, source.format());
   if (format == kFormats.end()) {
-    throw std::runtime_error(std::string("its pixels are ") + vips_enum_nick(VIPS_TYPE_BAND_FORMAT, source.format()));
+    throw std::runtime_error(std::string("its pixels are ") +
+                             vips_enum_nick(VIPS_TYPE_BAND_FORMAT, source.format()));
   }
-  Image image(static_cast<PixelType>(format - kFormats.begin()), {source.width(), source.height(), source.bands()});
-  source.write(VImage::new_from_memory(image.data.base, bytes_of(image), source.width(), source.height(),
-                                       source.bands(), source.format()));
+  Image image(static_cast<PixelType>(format - kFormats.begin()),
+              {source.width(), source.height(), source.bands()});
+  source.write(VImage::new_from_memory(image.data.base, bytes_of(image), source.width(),
+                                       source.height(), source.bands(), source.format()));
   return image;
 }
 
@@ -74,10 +78,12 @@ VImage open_picture(const std::filesystem::path& path) {
 
 void check_format_holds(const ImageView& image, const std::string& ending) {
   const bool is_deep_grey = image.type == PixelType::u16;
-  if (image.type == PixelType::u8 || ending == ".tif" || ending == ".tiff" || (is_deep_grey && ending == ".png")) {
+  if (image.type == PixelType::u8 || ending == ".tif" || ending == ".tiff" ||
+      (is_deep_grey && ending == ".png")) {
     return;
   }
-  throw std::runtime_error("the result is " + std::string(name_of(image.type)) + "; allowed: a name that ends in " +
+  throw std::runtime_error("the result is " + std::string(name_of(image.type)) +
+                           "; allowed: a name that ends in " +
                            (is_deep_grey ? ".png or .tif" : ".tif"));
 }
 
@@ -88,7 +94,8 @@ Image read_picture(const std::filesystem::path& path) {
 }
 
 Image read_mask(const std::filesystem::path& path) {
-  return with_vips("read " + path.string(), [&] { return render((open_picture(path) != 0).bandor()); });
+  return with_vips("read " + path.string(),
+                   [&] { return render((open_picture(path) != 0).bandor()); });
 }
 
 Image to_8_bits(const ImageView& picture) {
@@ -99,7 +106,8 @@ std::string encode(const ImageView& image, const std::filesystem::path& path) {
   return with_vips("write " + path.string(), [&] {
     std::string ending = path.extension();
     std::ranges::transform(ending, ending.begin(), g_ascii_tolower);
-    if (ending.empty()) throw std::runtime_error("it has no ending, such as .png, to name a format");
+    if (ending.empty())
+      throw std::runtime_error("it has no ending, such as .png, to name a format");
     check_format_holds(image, ending);
     const vips::VTarget target = vips::VTarget::new_to_memory();
     wrap(image).write_to_target(ending.c_str(), target);
@@ -131,7 +139,8 @@ Image draw_points(const ImageView& picture, const Keypoints& points) {
     const int side = 2 * reach + 1;
     const VImage rings = wrap(dots)
                              .embed(reach, reach, shape.width + side, shape.height + side)
-                             .morph(VImage::new_matrix(side, side, ring.data(), side * side), VIPS_OPERATION_MORPHOLOGY_DILATE)
+                             .morph(VImage::new_matrix(side, side, ring.data(), side * side),
+                                    VIPS_OPERATION_MORPHOLOGY_DILATE)
                              .crop(reach, reach, shape.width, shape.height);
     const VImage colour = wrap(picture).colourspace(VIPS_INTERPRETATION_sRGB);
     return render(rings.ifthenelse(std::vector<double>{0, 255, 80}, colour));

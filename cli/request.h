@@ -17,7 +17,8 @@ struct Corners {
 };
 
 struct Request {
-  std::variant<ListDevices, FastOptions, Corners, CannyOptions, ThresholdOptions, SobelOptions> operation;
+  std::variant<ListDevices, FastOptions, Corners, CannyOptions, ThresholdOptions, SobelOptions>
+      operation;
   std::filesystem::path input;
   std::filesystem::path output;  // If empty, points go to standard output.
   std::filesystem::path drawing;

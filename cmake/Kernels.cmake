@@ -90,18 +90,19 @@ function(keenpoint_add_opencl target)
     return()
   endif()
 
+  set(flags "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/opencl_flags.txt")
   # Two kinds of metadata are taken out on the way. Told that the source is C++, the translator
-  # leaves barriers and atomics as calls to unknown functions, which drivers then miscompile. And it
-  # turns hints on loops into merge instructions that are not valid.
+  # leaves barriers and atomics as calls to unknown functions. And it turns hints on loops into merge
+  # instructions that are not valid.
   foreach(name IN LISTS ARGN)
     set(source "${CMAKE_CURRENT_SOURCE_DIR}/gpu/kernels/${name}.cu")
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}.spv")
-    add_custom_command(OUTPUT "${output}" DEPENDS "${source}" DEPFILE "${output}.d"
-      COMMAND "${KEENPOINT_CLANG}" "@${CMAKE_CURRENT_FUNCTION_LIST_DIR}/opencl_flags.txt"
+    add_custom_command(OUTPUT "${output}" DEPENDS "${source}" "${flags}" DEPFILE "${output}.d"
+      COMMAND "${KEENPOINT_CLANG}" "@${flags}"
         $<$<BOOL:${KEENPOINT_STRICT}>:-Werror> ${keenpoint_kernel_includes} -emit-llvm -S
         -MD -MF "${output}.d" -MT "${output}" "${source}" -o "${output}.ll"
       COMMAND sed -i -E -e "/^!opencl.cxx.version/d" -e "s/, !llvm.loop ![0-9]+//" "${output}.ll"
-      COMMAND "${KEENPOINT_CLANG}" --target=spir64 -O0 -emit-llvm -c "${output}.ll" -o "${output}.bc"
+      COMMAND "${KEENPOINT_CLANG}" --target=spir64 -Xclang -disable-llvm-passes -emit-llvm -c "${output}.ll" -o "${output}.bc"
       COMMAND "${KEENPOINT_LLVM_SPIRV}" --spirv-max-version=1.0 "${output}.bc" -o "${output}"
       COMMENT "Building OpenCL kernels ${name}" COMMAND_EXPAND_LISTS VERBATIM)
   endforeach()

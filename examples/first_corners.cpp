@@ -1,9 +1,9 @@
 // The corners of a square, in one call.
 
+#include <keenpoint/keenpoint.h>
 #include <algorithm>
 #include <cstdint>
 #include <iostream>
-#include <keenpoint/keenpoint.h>
 #include <vector>
 
 int main() {

@@ -1,10 +1,10 @@
 // A real-time loop: one context and one set of buffers serve every frame. The argument names the
 // device, such as cuda:0.
 
+#include <keenpoint/keenpoint.h>
 #include <algorithm>
 #include <cstdint>
 #include <iostream>
-#include <keenpoint/keenpoint.h>
 #include <vector>
 
 namespace kp = keenpoint;

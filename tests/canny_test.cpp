@@ -6,7 +6,9 @@ namespace keenpoint::test {
 namespace {
 
 MapCall canny_with(CannyOptions options) {
-  return [=](Context& context, const auto& image, const auto& out) { canny(context, image, out, options); };
+  return [=](Context& context, const auto& image, const auto& out) {
+    canny(context, image, out, options);
+  };
 }
 
 std::ptrdiff_t edge_count(const Grey& edges) { return std::ranges::count(edges.values, 255); }
@@ -27,7 +29,8 @@ TEST(Canny, MatchesTheReference) {
                                .size = size,
                                .norm = random.pick({Norm::l1, Norm::l2})};
     const auto images = any_pictures(shape, random);
-    const auto edges = map_batch(images, [&](const Grey& image) { return reference::canny(image, options); });
+    const auto edges =
+        map_batch(images, [&](const Grey& image) { return reference::canny(image, options); });
     expect_map(images, edges, random, canny_with(options));
   });
 }

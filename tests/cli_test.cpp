@@ -40,14 +40,16 @@ Keypoints parse_csv(const std::string& csv, std::size_t found) {
   return points;
 }
 
-VImage load(const char* name) { return VImage::new_from_source(vips::VSource::new_from_file(name), ""); }
+VImage load(const char* name) {
+  return VImage::new_from_source(vips::VSource::new_from_file(name), "");
+}
 
 template <typename T>
 Grid<T> pixels_of(const VImage& image) {
   Grid<T> grid(image.width(), image.height(), image.bands());
   EXPECT_EQ(vips_format_sizeof(image.format()), sizeof(T));
-  image.write(VImage::new_from_memory(grid.values.data(), grid.values.size() * sizeof(T), grid.width,
-                                      grid.height, grid.channels, image.format()));
+  image.write(VImage::new_from_memory(grid.values.data(), grid.values.size() * sizeof(T),
+                                      grid.width, grid.height, grid.channels, image.format()));
   return grid;
 }
 
@@ -77,7 +79,8 @@ class Tool : public testing::Test {
   static Outcome run(const std::string& arguments, const std::string& before = "") {
     const std::string line = before + " '" KEENPOINT_TOOL "' >../out 2>../error " + arguments;
     const int status = std::system(line.c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents_of("../out"), contents_of("../error")};
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents_of("../out"),
+            contents_of("../error")};
   }
 
   static std::string succeed(const std::string& arguments) {
@@ -91,9 +94,12 @@ class Tool : public testing::Test {
     expect_same_points(parse_csv(succeed(arguments), expected.found), expected);
   }
 
-  static std::set<fs::path> files() { return {fs::directory_iterator("."), fs::directory_iterator()}; }
+  static std::set<fs::path> files() {
+    return {fs::directory_iterator("."), fs::directory_iterator()};
+  }
 
-  static void expect_failure(const std::string& arguments, const std::string& cause, const std::string& before = "") {
+  static void expect_failure(const std::string& arguments, const std::string& cause,
+                             const std::string& before = "") {
     const auto files_before = files();
     const Outcome outcome = run(arguments, before);
     EXPECT_THAT(outcome.status, testing::AnyOf(1, 2)) << arguments;
@@ -114,35 +120,45 @@ TEST_F(Tool, GivesTheReferencesResultsOnEveryDevice) {
     const std::string on = " photo.png --overwrite --device " + device.name();
     expect_points("fast" + on, reference::fast(grey_, {}));
     expect_points("shi-tomasi --max-points 300 --min-distance 7.5" + on,
-                  reference::corners(grey_, CornerMethod::shi_tomasi, {.selection = {.max_points = 300, .min_distance = 7.5}}));
+                  reference::corners(grey_, CornerMethod::shi_tomasi,
+                                     {.selection = {.max_points = 300, .min_distance = 7.5}}));
     succeed("canny -o edges.png" + on);
     EXPECT_TRUE(read_png("edges.png") == reference::canny(grey_, {}));
   }
 }
 
 TEST_F(Tool, PassesEveryOptionOn) {
-  expect_points("fast photo.png --threshold 45 --no-nms --border 20 --threads 1",
-                reference::fast(grey_, {.threshold = 45, .nms = false, .selection = {.border = 20}}));
-  expect_points("fast photo.png --ties strict --time", reference::fast(grey_, {.ties = Ties::strict}));
+  expect_points(
+      "fast photo.png --threshold 45 --no-nms --border 20 --threads 1",
+      reference::fast(grey_, {.threshold = 45, .nms = false, .selection = {.border = 20}}));
+  expect_points("fast photo.png --ties strict --time",
+                reference::fast(grey_, {.ties = Ties::strict}));
   expect_points("harris photo.png --block 4 --size 5 --k 0.1 --quality 0.2",
                 reference::corners(grey_, CornerMethod::harris, {4, 5, 0.1, 0.2}));
-  expect_points("harris photo.png --threshold 1e-3", reference::corners(grey_, CornerMethod::harris, {.threshold = 1e-3}));
+  expect_points("harris photo.png --threshold 1e-3",
+                reference::corners(grey_, CornerMethod::harris, {.threshold = 1e-3}));
 
   succeed("canny photo.png --low 900 --high 2000 --size 5 --norm l2 -o edges.PNG");
   EXPECT_TRUE(read_png("edges.PNG") == reference::canny(grey_, {900, 2000, 5, Norm::l2}));
   succeed("threshold photo.png --level 99 --max-value 7 --mode binary_inv -o fixed.png");
-  EXPECT_TRUE(read_png("fixed.png") == reference::threshold(grey_, ThresholdMode::binary_inv, 99, 7));
+  EXPECT_TRUE(read_png("fixed.png") ==
+              reference::threshold(grey_, ThresholdMode::binary_inv, 99, 7));
   const int level = reference::otsu(reference::histogram(grey_));
-  EXPECT_THAT(run("threshold photo.png -o otsu.png").error, HasSubstr("level " + std::to_string(level)));
-  EXPECT_TRUE(read_png("otsu.png") == reference::threshold(grey_, ThresholdMode::binary, level, 255));
+  EXPECT_THAT(run("threshold photo.png -o otsu.png").error,
+              HasSubstr("level " + std::to_string(level)));
+  EXPECT_TRUE(read_png("otsu.png") ==
+              reference::threshold(grey_, ThresholdMode::binary, level, 255));
 }
 
 TEST_F(Tool, WritesGradientsAsTwoSignedBands) {
   succeed("sobel photo.png -o small.tif");
   succeed("sobel photo.png --size 7 --border constant -o large.tif");
-  EXPECT_TRUE(pixels_of<std::int16_t>(load("small.tif")[0]) == convert<std::int16_t>(reference::sobel(grey_, {}).gx));
-  EXPECT_TRUE(pixels_of<std::int32_t>(load("large.tif")[1]) == reference::sobel(grey_, {7, Border::zeros}).gy);
-  expect_failure("sobel photo.png -o gradients.png", "the result is s16; allowed: a name that ends in .tif");
+  EXPECT_TRUE(pixels_of<std::int16_t>(load("small.tif")[0]) ==
+              convert<std::int16_t>(reference::sobel(grey_, {}).gx));
+  EXPECT_TRUE(pixels_of<std::int32_t>(load("large.tif")[1]) ==
+              reference::sobel(grey_, {7, Border::zeros}).gy);
+  expect_failure("sobel photo.png -o gradients.png",
+                 "the result is s16; allowed: a name that ends in .tif");
 }
 
 TEST_F(Tool, RingsThePointsThatItWrites) {
@@ -155,7 +171,9 @@ TEST_F(Tool, RingsThePointsThatItWrites) {
   for (int i = 0; i < photo.width * photo.height; ++i) {
     const int x = i % photo.width;
     const int y = i / photo.width;
-    const auto is_same = [&](int channel) { return drawn.at(x, y, channel) == photo.at(x, y, channel); };
+    const auto is_same = [&](int channel) {
+      return drawn.at(x, y, channel) == photo.at(x, y, channel);
+    };
     if (is_same(0) && is_same(1) && is_same(2)) continue;
     EXPECT_NEAR(std::hypot(x - point.x, y - point.y), 3, 0.5);
     ++painted;
@@ -169,32 +187,41 @@ TEST_F(Tool, FindsTheSamePointsHoweverThePictureIsSaved) {
   photo.write_to_file("photo.ppm");
   photo.webpsave("photo.webp", VImage::option()->set("lossless", true));
   photo.bandjoin(200).write_to_file("alpha.png");
-  (photo * 257).cast(VIPS_FORMAT_USHORT).copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_RGB16)).write_to_file("deep.png");
+  (photo * 257)
+      .cast(VIPS_FORMAT_USHORT)
+      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_RGB16))
+      .write_to_file("deep.png");
   VImage turned = photo.rot270().copy();
   turned.set(VIPS_META_ORIENTATION, 6);
   turned.write_to_file("turned.tif");
   fs::copy_file("photo.png", "café [1], shot.JPG[n=2]");
 
   const std::string expected = succeed("fast photo.png");
-  for (const char* name : {"photo.tif", "photo.ppm", "photo.webp", "alpha.png", "deep.png", "turned.tif",
-                           "'café [1], shot.JPG[n=2]'"}) {
+  for (const char* name : {"photo.tif", "photo.ppm", "photo.webp", "alpha.png", "deep.png",
+                           "turned.tif", "'café [1], shot.JPG[n=2]'"}) {
     EXPECT_TRUE(succeed(std::string("fast ") + name) == expected) << name;
   }
 }
 
 TEST_F(Tool, KeepsTheDepthOfWhatItThresholds) {
-  Grid<std::uint16_t> deep = Grid<std::uint16_t>(8, 8).fill(0, 0, 8, 8, 8000).fill(2, 2, 5, 5, 8040);
-  VImage::new_from_memory(deep.values.data(), 128, 8, 8, 1, VIPS_FORMAT_USHORT).write_to_file("deep.tif");
+  Grid<std::uint16_t> deep =
+      Grid<std::uint16_t>(8, 8).fill(0, 0, 8, 8, 8000).fill(2, 2, 5, 5, 8040);
+  VImage::new_from_memory(deep.values.data(), 128, 8, 8, 1, VIPS_FORMAT_USHORT)
+      .write_to_file("deep.tif");
   succeed("threshold deep.tif --mode to_zero -o kept.png");
-  EXPECT_EQ(pixels_of<std::uint16_t>(load("kept.png")), Grid<std::uint16_t>(8, 8).fill(2, 2, 5, 5, 8040));
+  EXPECT_EQ(pixels_of<std::uint16_t>(load("kept.png")),
+            Grid<std::uint16_t>(8, 8).fill(2, 2, 5, 5, 8040));
 }
 
 TEST_F(Tool, TakesAnyValueButZeroInAMask) {
   const Grey mask = Grey(grey_.width, grey_.height).fill(0, 0, 300, 200, 1);
-  const VImage plain = VImage::black(300, 200).new_from_image(1).embed(0, 0, mask.width, mask.height);
+  const VImage plain =
+      VImage::black(300, 200).new_from_image(1).embed(0, 0, mask.width, mask.height);
   plain.write_to_file("plain.png");
   plain.cast(VIPS_FORMAT_USHORT).write_to_file("deep.tif");
-  plain.bandjoin(std::vector<double>{0, 0}).copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB)).write_to_file("red.png");
+  plain.bandjoin(std::vector<double>{0, 0})
+      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB))
+      .write_to_file("red.png");
   for (const std::string name : {"plain.png", "deep.tif", "red.png"}) {
     expect_points("fast photo.png --mask " + name, reference::fast(grey_, {}, {mask}));
   }
@@ -211,14 +238,17 @@ TEST_F(Tool, NamesBadInputAndLeavesNoFile) {
   for (const std::string name : {"notes.png", "empty.png", "missing.png", "."}) {
     expect_failure("fast " + name + " -o points.csv", "cannot read " + name);
   }
-  expect_failure("fast photo.png --threshold 300 -o points.csv", "threshold is 300; allowed: 0 to 255");
+  expect_failure("fast photo.png --threshold 300 -o points.csv",
+                 "threshold is 300; allowed: 0 to 255");
   expect_failure("canny photo.png --low nan -o edges.png", "low is nan");
   expect_failure("canny photo.png --norm l3 -o edges.png", "l3 not in {l1,l2}");
-  expect_failure("threshold photo.png --level high -o out.png", "allowed: a number, otsu or triangle");
+  expect_failure("threshold photo.png --level high -o out.png",
+                 "allowed: a number, otsu or triangle");
   expect_failure("canny photo.png", "--output is required");
   expect_failure("fast photo.png --device cuda:99 -o points.csv", "device cuda:99 is missing");
   expect_failure("fast photo.png -o points.csv --draw drawn.nothing", "cannot write drawn.nothing");
-  expect_failure("fast photo.png --draw drawn.png -o nowhere/points.csv", "cannot write nowhere/points.csv");
+  expect_failure("fast photo.png --draw drawn.png -o nowhere/points.csv",
+                 "cannot write nowhere/points.csv");
   expect_failure("", "Examples:");
 }
 
@@ -237,11 +267,13 @@ TEST_F(Tool, LosesNoFile) {
 
 TEST_F(Tool, RunsTheExamplesInItsHelp) {
   load("photo.png").write_to_file("photo.jpg");
-  for (const std::string command : {"", "fast", "harris", "shi-tomasi", "canny", "threshold", "sobel"}) {
+  for (const std::string command :
+       {"", "fast", "harris", "shi-tomasi", "canny", "threshold", "sobel"}) {
     const std::string help = succeed(command + " --help");
     const std::string prefix = "\n  keenpoint ";
     int examples = 0;
-    for (auto at = help.find(prefix); at != std::string::npos; at = help.find(prefix, at), ++examples) {
+    for (auto at = help.find(prefix); at != std::string::npos;
+         at = help.find(prefix, at), ++examples) {
       at += prefix.size();
       succeed(help.substr(at, help.find('\n', at) - at) + " --overwrite");
     }

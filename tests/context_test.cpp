@@ -23,7 +23,8 @@ struct Results {
     threshold(context, image.view(), binary.out(), {.level = LevelMethod::otsu, .max_value = 2.5});
     corner_response(context, image.view(), response.out(), {CornerMethod::shi_tomasi});
     fast(context, image.view(), corners, {.threshold = level});
-    shi_tomasi(context, image.view(), features, {.selection = {.max_points = 200, .min_distance = 4}});
+    shi_tomasi(context, image.view(), features,
+               {.selection = {.max_points = 200, .min_distance = 4}});
   }
 
   friend bool operator==(const Results&, const Results&) = default;
@@ -112,7 +113,9 @@ void* operator new(std::size_t bytes) {
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
-void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { operator delete(memory); }
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+  operator delete(memory);
+}
 void operator delete(void* memory, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
   operator delete(memory);
 }

@@ -10,10 +10,11 @@ CornerOptions any_window(Random& random) {
           .k = random.pick({0.0, 0.04, 0.15})};
 }
 
-void expect_response(const Batch<std::uint8_t>& images, const ResponseOptions& options, Random& random) {
+void expect_response(const Batch<std::uint8_t>& images, const ResponseOptions& options,
+                     Random& random) {
   SCOPED_TRACE(testing::Message() << "size " << options.size << ", block " << options.block);
-  const auto expected =
-      map_batch(images, [&](const Grey& image) { return reference::corner_response(image, options); });
+  const auto expected = map_batch(
+      images, [&](const Grey& image) { return reference::corner_response(image, options); });
   expect_map(images, expected, random, [&](Context& context, const auto& image, const auto& out) {
     corner_response(context, image, out, options);
   });
@@ -42,7 +43,8 @@ TEST(CornerResponse, MatchesTheReference) {
 TEST(CornerResponse, HoldsTheGreatestSumsOfEverySizeAndBlock) {
   Random random(1);
   const auto stripes = [](int period) {
-    return generate<std::uint8_t>(40, 36, [=](int x, int y) { return (x + y / 18 * y) / period % 2 * 255; });
+    return generate<std::uint8_t>(
+        40, 36, [=](int x, int y) { return (x + y / 18 * y) / period % 2 * 255; });
   };
   for (const int size : {3, 5, 7}) {
     for (int block = 1; block <= kMaxBlock; ++block) {
@@ -75,7 +77,8 @@ TEST(Corners, TakeTheirQualityFromUnderTheMask) {
     for (const std::uint8_t on : {1, 255}) {
       const Grey mask = Grey(128, 64).fill(64, 0, 128, 64, on);
       Keypoints points;
-      shi_tomasi(context, image.view(), points, {.selection = {.min_distance = 5, .mask = mask.view()}});
+      shi_tomasi(context, image.view(), points,
+                 {.selection = {.min_distance = 5, .mask = mask.view()}});
       EXPECT_EQ(points.xy, (std::vector<Point>{{111, 47}, {80, 47}, {111, 16}, {80, 16}}));
     }
   });
@@ -83,8 +86,9 @@ TEST(Corners, TakeTheirQualityFromUnderTheMask) {
 
 TEST(Corners, AreSpacedOnACheckerboardAsTheGreedyWalkGives) {
   Random random(1);
-  expect_detector(shi_tomasi, reference_shi_tomasi, Batch<std::uint8_t>{checkerboard(1920, 1080, 10)},
-                  {}, {.selection = {.min_distance = 15}}, random);
+  expect_detector(shi_tomasi, reference_shi_tomasi,
+                  Batch<std::uint8_t>{checkerboard(1920, 1080, 10)}, {},
+                  {.selection = {.min_distance = 15}}, random);
 }
 
 TEST(Corners, AreTheSameAtDistancesZeroAndOne) {

@@ -73,7 +73,8 @@ TEST_F(Cuda, QueuesBehindABlockedStreamWithoutWaiting) {
   } gate;
   const auto block = [](void* data) {
     auto& own = *static_cast<Gate*>(data);
-    own.gave_up = own.open.get_future().wait_for(std::chrono::seconds(20)) != std::future_status::ready;
+    own.gave_up =
+        own.open.get_future().wait_for(std::chrono::seconds(20)) != std::future_status::ready;
   };
   ASSERT_EQ(cudaLaunchHostFunc(stream_, block, &gate), cudaSuccess);
   cudaMemcpyAsync(image_.data.base, pinned, picture.values.size(), cudaMemcpyHostToDevice, stream_);

@@ -30,12 +30,14 @@ TEST_F(Errors, NameABadImage) {
   const auto shaped = [&](Shape shape) { return ImageView(image_.values.data(), shape); };
   expect_refusal("sobel: image.width is 0; allowed: 1 to 1048576", [&] { sobel(shaped({0, 1})); });
   expect_refusal("image.height is 1048577", [&] { canny(shaped({1, kMaxSide + 1})); });
-  expect_refusal("image is 65536x65536; allowed: up to 4294967295 pixels", [&] { harris(shaped({65536, 65536})); });
+  expect_refusal("image is 65536x65536; allowed: up to 4294967295 pixels",
+                 [&] { harris(shaped({65536, 65536})); });
   expect_refusal("image.batch is -1", [&] { threshold(shaped({1, 1, 1, -1}), {}); });
   expect_refusal("image.channels is 3; allowed: 1", [&] { fast(shaped({2, 2, 3})); });
   expect_refusal("image.channels is 2; allowed: 1, 3 or 4", [&] { to_grey(shaped({2, 2, 2})); });
   expect_refusal("image.batch is 2; allowed: 1", [&] { fast(shaped({2, 2, 1, 2})); });
-  expect_refusal("image.strides is", [&] { fast(ImageView(image_.values.data(), {2, 2}, PTRDIFF_MIN)); });
+  expect_refusal("image.strides is",
+                 [&] { fast(ImageView(image_.values.data(), {2, 2}, PTRDIFF_MIN)); });
 }
 
 TEST_F(Errors, NameAWrongType) {
@@ -43,30 +45,37 @@ TEST_F(Errors, NameAWrongType) {
   const Grid<std::uint16_t> deep(20, 10);
   expect_refusal<InvalidType>("fast: image.type is f32; allowed: u8", [&] { fast(floats.view()); });
   expect_refusal<InvalidType>("scores.type is u16; allowed: u8 or f32", [&] { nms(deep.view()); });
-  expect_refusal<InvalidType>("out.type is f32; allowed: u8", [&] { canny(context_, in_, floats.out()); });
+  expect_refusal<InvalidType>("out.type is f32; allowed: u8",
+                              [&] { canny(context_, in_, floats.out()); });
   expect_refusal<InvalidType>("image.type is u16; allowed: u8",
                               [&] { threshold(deep.view(), {.level = LevelMethod::triangle}); });
 }
 
 TEST_F(Errors, NameABadOutput) {
-  expect_refusal("out is 19x10; allowed: 20x10", [&] { canny(context_, in_, out_.out().crop(0, 0, 19, 10)); });
-  expect_refusal("out is memory that overlaps image", [&] { canny(context_, out_.view(), out_.out()); });
-  expect_refusal("out is memory that overlaps scores", [&] { nms(context_, out_.view(), out_.out()); });
+  expect_refusal("out is 19x10; allowed: 20x10",
+                 [&] { canny(context_, in_, out_.out().crop(0, 0, 19, 10)); });
+  expect_refusal("out is memory that overlaps image",
+                 [&] { canny(context_, out_.view(), out_.out()); });
+  expect_refusal("out is memory that overlaps scores",
+                 [&] { nms(context_, out_.view(), out_.out()); });
   expect_refusal("out is memory that overlaps image", [&] {
     threshold(context_, out_.view().crop(0, 0, 19, 10), out_.out().crop(1, 0, 19, 10), {});
   });
   expect_refusal("out.strides is {channel 1, pixel 1, row 5,",
                  [&] { canny(context_, in_, {out_.values.data(), {20, 10}, 5}); });
   Grid<std::int16_t> gradient(20, 10);
-  expect_refusal("gy is memory that overlaps gx", [&] { sobel(context_, in_, gradient.out(), gradient.out()); });
+  expect_refusal("gy is memory that overlaps gx",
+                 [&] { sobel(context_, in_, gradient.out(), gradient.out()); });
 }
 
 TEST_F(Errors, NameABadOption) {
   const auto run = [&](const CannyOptions& options) { canny(context_, in_, out_.out(), options); };
   expect_refusal("canny: low is nan; allowed: any number", [&] { run({.low = kNan}); });
   expect_refusal("canny: size is 4; allowed: 3, 5 or 7", [&] { run({.size = 4}); });
-  expect_refusal("norm is 2; allowed: 0 to 1", [&] { run({.norm = static_cast<Norm>(2)}); });  // NOLINT
-  expect_refusal("fast: threshold is 256; allowed: 0 to 255", [&] { fast(in_, {.threshold = 256}); });
+  expect_refusal("norm is 2; allowed: 0 to 1",
+                 [&] { run({.norm = static_cast<Norm>(2)}); });  // NOLINT
+  expect_refusal("fast: threshold is 256; allowed: 0 to 255",
+                 [&] { fast(in_, {.threshold = 256}); });
   expect_refusal("block is 16; allowed: 1 to 15", [&] { corner_response(in_, {.block = 16}); });
   expect_refusal("harris: k is nan; allowed: 0 to 1", [&] { harris(in_, {.k = kNan}); });
   expect_refusal("quality is 1.5; allowed: 0 to 1", [&] { shi_tomasi(in_, {.quality = 1.5}); });
@@ -75,8 +84,10 @@ TEST_F(Errors, NameABadOption) {
   expect_refusal("peaks: threshold is nan", [&] { peaks(in_, {.threshold = kNan}); });
   expect_refusal("threshold: level is nan", [&] { threshold(in_, {.level = kNan}); });
   const std::vector<double> values{kNan, 1};
-  expect_refusal("level.size is 2; allowed: 1", [&] { threshold(in_, {.level = PerImage(values)}); });
-  expect_refusal("max_value[0] is nan", [&] { threshold(in_, {.max_value = PerImage(values.data(), 1)}); });
+  expect_refusal("level.size is 2; allowed: 1",
+                 [&] { threshold(in_, {.level = PerImage(values)}); });
+  expect_refusal("max_value[0] is nan",
+                 [&] { threshold(in_, {.max_value = PerImage(values.data(), 1)}); });
 }
 
 TEST_F(Errors, NameABadSelection) {
@@ -95,12 +106,14 @@ TEST_F(Errors, NameBadPointArrays) {
   expect_refusal("out.xy.size is 0", [&] { run({}); });
   expect_refusal("out.score.size is 3; allowed: 4", [&] { run({xy, {score.data(), 3}, counts}); });
   expect_refusal("out.counts.data is null", [&] { run({xy, score, {}}); });
-  expect_refusal("out.score is memory that overlaps out.xy", [&] { run({xy, {&xy[0].x, 4}, counts}); });
+  expect_refusal("out.score is memory that overlaps out.xy",
+                 [&] { run({xy, {&xy[0].x, 4}, counts}); });
 }
 
 TEST_F(Errors, NameAMissingDevice) {
   expect_refusal<DeviceError>("device cuda:99 is missing", [] { Context(Device::cuda(99)); });
-  expect_refusal<DeviceError>("available: cpu", [] { Image(PixelType::u8, {1, 1}, Device::opencl(99)); });
+  expect_refusal<DeviceError>("available: cpu",
+                              [] { Image(PixelType::u8, {1, 1}, Device::opencl(99)); });
   for (const char* name : {"gpu", "cuda:", "cuda:-1", "cuda:1x", "cpu:1", ""}) {
     expect_refusal("allowed: cpu, cuda, cuda:N", [&] { Device::parse(name); });
   }

@@ -5,9 +5,11 @@ namespace {
 
 template <typename T>
 void expect_grey(const Batch<T>& images, ColorOrder order, Random& random) {
-  const auto expected = map_batch(images, [&](const Grid<T>& image) { return reference::to_grey(image, order); });
-  expect_map(images, expected, random,
-             [&](Context& context, const auto& image, const auto& out) { to_grey(context, image, out, order); });
+  const auto expected =
+      map_batch(images, [&](const Grid<T>& image) { return reference::to_grey(image, order); });
+  expect_map(images, expected, random, [&](Context& context, const auto& image, const auto& out) {
+    to_grey(context, image, out, order);
+  });
 }
 
 template <typename T>

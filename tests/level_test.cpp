@@ -1,5 +1,5 @@
-#include "harness/sweep.h"
 #include "rules/level.h"
+#include "harness/sweep.h"
 
 namespace keenpoint::test {
 namespace {
@@ -10,15 +10,17 @@ void expect_levels(const Batch<T>& images, LevelMethod method, Random& random) {
   Batch<T> thresholded;
   for (const Grid<T>& image : images) {
     const reference::Histogram bins = reference::histogram(image);
-    levels.push_back(method == LevelMethod::otsu ? reference::otsu(bins) : reference::triangle(bins));
+    levels.push_back(method == LevelMethod::otsu ? reference::otsu(bins)
+                                                 : reference::triangle(bins));
     thresholded.push_back(reference::threshold(image, ThresholdMode::binary, levels.back(), 200));
   }
-  expect_map(images, thresholded, random, [&](Context& context, const auto& image, const auto& out) {
-    std::vector<double> found(images.size());
-    threshold_level(context, image, found, method);
-    EXPECT_EQ(found, levels);
-    threshold(context, image, out, {.level = method, .max_value = 200.0});
-  });
+  expect_map(images, thresholded, random,
+             [&](Context& context, const auto& image, const auto& out) {
+               std::vector<double> found(images.size());
+               threshold_level(context, image, found, method);
+               EXPECT_EQ(found, levels);
+               threshold(context, image, out, {.level = method, .max_value = 200.0});
+             });
 }
 
 TEST(Level, MatchesTheReference) {
@@ -48,13 +50,15 @@ void expect_level(const Grey& image, LevelMethod method, double expected) {
 
 TEST(Level, OtsuTakesTheLowestOfEqualMerits) {
   expect_level(Grey(16, 16).fill(0, 0, 8, 16, 50).fill(8, 0, 16, 16, 200), LevelMethod::otsu, 50);
-  expect_level(generate<std::uint8_t>(3, 7, [](int x, int) { return 10 + 77 * x; }), LevelMethod::otsu, 10);
+  expect_level(generate<std::uint8_t>(3, 7, [](int x, int) { return 10 + 77 * x; }),
+               LevelMethod::otsu, 10);
   expect_level(Grey(5, 5).fill(0, 0, 5, 5, 99), LevelMethod::otsu, 0);
 }
 
 TEST(Level, TriangleCanLieOutsideTheRange) {
   expect_level(Grey(11, 1).fill(0, 0, 5, 1, 1).fill(5, 0, 11, 1, 2), LevelMethod::triangle, -1);
-  expect_level(Grey(11, 1).fill(0, 0, 5, 1, 254).fill(5, 0, 11, 1, 253), LevelMethod::triangle, 256);
+  expect_level(Grey(11, 1).fill(0, 0, 5, 1, 254).fill(5, 0, 11, 1, 253), LevelMethod::triangle,
+               256);
 }
 
 // No test image is large enough for these counts, so the rule is asked directly.
@@ -64,7 +68,8 @@ TEST(Level, OtsuSeesOnePixelAmongFourBillion) {
     bins[1] = dark;
     bins[32768] = middle;
     bins[65535] = bright;
-    return rules::best_split(bins.data(), 0, 65536, {0, 0}, rules::mass_of(bins.data(), 0, 65536)).level;
+    return rules::best_split(bins.data(), 0, 65536, {0, 0}, rules::mass_of(bins.data(), 0, 65536))
+        .level;
   };
   // The larger of the two outer classes is the one to split off.
   constexpr std::uint32_t kThird = 1'431'655'764;

@@ -38,7 +38,8 @@ TEST_F(OpenCv, GivesTheSameGrey) {
   for (std::size_t i = 0; i < colours.values.size(); ++i) colours.values[i] = i / 3 >> (i % 3 * 8);
   for (const ColorOrder order : {ColorOrder::rgb, ColorOrder::bgr}) {
     cv::Mat grey;
-    cv::cvtColor(as_mat(colours), grey, order == ColorOrder::rgb ? cv::COLOR_RGB2GRAY : cv::COLOR_BGR2GRAY);
+    cv::cvtColor(as_mat(colours), grey,
+                 order == ColorOrder::rgb ? cv::COLOR_RGB2GRAY : cv::COLOR_BGR2GRAY);
     const Grey expected = as_grid<std::uint8_t>(grey);
     on_every_engine([&](Context& context) {
       Grey actual(4096, 4096);
@@ -56,9 +57,10 @@ void expect_same_thresholds(double scale, double shift) {
     for (const double level : {-3.5, 0.0, 99.9, 127.0, 300.0}) {
       cv::Mat expected;
       cv::threshold(values, expected, level, 200.5, mode);
-      expect_map(as_grid<T>(values), as_grid<T>(expected), [&](Context& context, const auto& image, const auto& out) {
-        threshold(context, image, out, {level, 200.5, static_cast<ThresholdMode>(mode)});
-      });
+      expect_map(as_grid<T>(values), as_grid<T>(expected),
+                 [&](Context& context, const auto& image, const auto& out) {
+                   threshold(context, image, out, {level, 200.5, static_cast<ThresholdMode>(mode)});
+                 });
     }
   }
 }
@@ -115,9 +117,10 @@ TEST_F(OpenCv, GivesTheSameCanny) {
         options.norm = norm;
         cv::Mat edges;
         cv::Canny(as_mat(image), edges, options.low, options.high, options.size, norm == Norm::l2);
-        expect_map(image, as_grid<std::uint8_t>(edges), [&](Context& context, const auto& in, const auto& out) {
-          canny(context, in, out, options);
-        });
+        expect_map(image, as_grid<std::uint8_t>(edges),
+                   [&](Context& context, const auto& in, const auto& out) {
+                     canny(context, in, out, options);
+                   });
       }
     }
   }
@@ -125,7 +128,8 @@ TEST_F(OpenCv, GivesTheSameCanny) {
 
 TEST_F(OpenCv, GivesTheSameFastListUnderStrictTies) {
   for (const Grey& image : pictures()) {
-    for (const auto& [level, suppress] : {std::pair(0, true), {20, true}, {20, false}, {90, true}}) {
+    for (const auto& [level, suppress] :
+         {std::pair(0, true), {20, true}, {20, false}, {90, true}}) {
       std::vector<cv::KeyPoint> theirs;
       cv::FAST(as_mat(image), theirs, level, suppress);
       Keypoints expected;
@@ -154,7 +158,8 @@ TEST_F(OpenCv, GivesResponsesWithinTheTolerance) {
       cv::Mat eigen;
       cv::cornerEigenValsAndVecs(as_mat(image), eigen, block, size);
       double trace = 0;
-      for (const auto& values : cv::Mat_<cv::Vec6f>(eigen)) trace = std::max<double>(trace, values[0] + values[1]);
+      for (const auto& values : cv::Mat_<cv::Vec6f>(eigen))
+        trace = std::max<double>(trace, values[0] + values[1]);
       cv::Mat harris_map;
       cv::Mat eigenvalue_map;
       cv::cornerHarris(as_mat(image), harris_map, block, size, 0.04);
@@ -178,9 +183,12 @@ TEST_F(OpenCv, SharesItsGoodFeaturesOnPhotos) {
     for (const bool use_harris : {false, true}) {
       for (const double distance : {0, 3, 10}) {
         std::vector<cv::Point2f> theirs;
-        cv::goodFeaturesToTrack(as_mat(photo.grey), theirs, 1000, 0.01, distance, {}, 3, use_harris);
-        const CornerOptions options{.ties = Ties::all, .selection = {.max_points = 1000, .min_distance = distance}};
-        const Keypoints ours = use_harris ? harris(photo.grey.view(), options) : shi_tomasi(photo.grey.view(), options);
+        cv::goodFeaturesToTrack(as_mat(photo.grey), theirs, 1000, 0.01, distance, {}, 3,
+                                use_harris);
+        const CornerOptions options{.ties = Ties::all,
+                                    .selection = {.max_points = 1000, .min_distance = distance}};
+        const Keypoints ours = use_harris ? harris(photo.grey.view(), options)
+                                          : shi_tomasi(photo.grey.view(), options);
         std::set<std::pair<float, float>> either;
         for (const cv::Point2f& point : theirs) either.emplace(point.x, point.y);
         for (const Point point : ours.xy) either.emplace(point.x, point.y);

@@ -28,7 +28,8 @@ void for_each_score_map(const Test& test) {
     if (random.one_in(2)) {
       test(pictures, shape, random);
     } else {
-      test(map_batch(pictures, [&](const Grey& picture) { return any_scores(picture, random); }), shape, random);
+      test(map_batch(pictures, [&](const Grey& picture) { return any_scores(picture, random); }),
+           shape, random);
     }
   });
 }
@@ -39,7 +40,9 @@ int affordable(int radius, Shape shape) {
 }
 
 MapCall nms_with(NmsOptions options) {
-  return [=](Context& context, const auto& scores, const auto& out) { nms(context, scores, out, options); };
+  return [=](Context& context, const auto& scores, const auto& out) {
+    nms(context, scores, out, options);
+  };
 }
 
 TEST(Nms, MatchesTheReference) {
@@ -48,7 +51,8 @@ TEST(Nms, MatchesTheReference) {
     SCOPED_TRACE(testing::Message() << "radius " << options.radius);
     const auto expected = map_batch(maps, [&](const Grid<T>& map) {
       const Grey kept = reference::survivors(convert<float>(map), options.radius, options.ties);
-      return generate<T>(map.width, map.height, [&](int x, int y) { return kept.at(x, y) != 0 ? map.at(x, y) : T{0}; });
+      return generate<T>(map.width, map.height,
+                         [&](int x, int y) { return kept.at(x, y) != 0 ? map.at(x, y) : T{0}; });
     });
     expect_map(maps, expected, random, nms_with(options));
   });

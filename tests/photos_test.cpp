@@ -1,5 +1,5 @@
-#include "harness/sweep.h"
 #include "support/photos.h"
+#include "harness/sweep.h"
 
 namespace keenpoint::test {
 namespace {
@@ -14,8 +14,10 @@ Batch<std::uint8_t> tiled_photos() {
 TEST(Photos, GiveTheReferencesEdges) {
   Random random(1);
   const auto images = tiled_photos();
-  expect_map(images, map_batch(images, [](const Grey& image) { return reference::canny(image, {}); }), random,
-             [](Context& context, const auto& image, const auto& out) { canny(context, image, out); });
+  expect_map(
+      images, map_batch(images, [](const Grey& image) { return reference::canny(image, {}); }),
+      random,
+      [](Context& context, const auto& image, const auto& out) { canny(context, image, out); });
 }
 
 TEST(Photos, GiveTheReferencesFastCorners) {

@@ -51,7 +51,8 @@ TEST(Selection, GivesTheSameBytesOnEveryRun) {
 // At radius 0 every pixel is a candidate, which makes lists of any length.
 void expect_every_pixel_selected(const Grid<float>& scores, const ListSetup& setup) {
   Random random(1);
-  expect_detector(peaks, reference::peaks, Batch<float>{scores}, {.radius = 0, .threshold = -1}, setup, random);
+  expect_detector(peaks, reference::peaks, Batch<float>{scores}, {.radius = 0, .threshold = -1},
+                  setup, random);
 }
 
 TEST(Selection, RanksListsOfEveryNumberOfMergingPasses) {
@@ -83,11 +84,13 @@ TEST(Selection, SpacesAPlateauAtEveryKindOfDistance) {
 TEST(Selection, ReadsPositionsUpToTheLimit) {
   Random random(6);
   for (int round = 0; round < 100'000; ++round) {
-    const std::uint32_t width = random.pick({1, 2, 3, 4096, 65'535, kMaxSide, random.between(1, kMaxSide)});
+    const std::uint32_t width =
+        random.pick({1, 2, 3, 4096, 65'535, kMaxSide, random.between(1, kMaxSide)});
     const auto rows = static_cast<int>(std::min<std::int64_t>(kMaxPixels / width, kMaxSide));
     const int x = random.one_in(2) ? 0 : static_cast<int>(width) - 1;
     const int y = random.pick({0, rows - 1, random.between(0, rows - 1)});
-    const rules::Candidate point = rules::read_key(rules::make_key(0, y * width + x), RowLength::of(width));
+    const rules::Candidate point =
+        rules::read_key(rules::make_key(0, y * width + x), RowLength::of(width));
     ASSERT_EQ(std::pair(point.x, point.y), std::pair(x, y)) << "width " << width;
   }
 }

@@ -9,8 +9,9 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 double any_level(Random& random) {
-  return random.pick({127.0, 0.0, 0.1, -0.5, -1.0, 2.5, 3.5, 254.9, 255.0, 300.0, -32768.0, -32769.0,
-                      65535.0, 2147483648.0, -2147483649.0, 1e-42, 1e300, kInfinity, -kInfinity});
+  return random.pick({127.0, 0.0, 0.1, -0.5, -1.0, 2.5, 3.5, 254.9, 255.0, 300.0, -32768.0,
+                      -32769.0, 65535.0, 2147483648.0, -2147483649.0, 1e-42, 1e300, kInfinity,
+                      -kInfinity});
 }
 
 template <typename T>
@@ -20,10 +21,12 @@ Grid<T> any_values(Shape shape, Random& random) {
   for (T& value : grid.values) {
     const std::uint64_t bits = random.bits();
     if (bits % 3 == 0) {
-      value = random.pick<T>({0, 2, 3, 127, 128, static_cast<T>(0.1), static_cast<T>(-0.0), Limits::lowest(),
-                              Limits::max(), Limits::quiet_NaN(), Limits::infinity(), Limits::denorm_min()});
+      value = random.pick<T>({0, 2, 3, 127, 128, static_cast<T>(0.1), static_cast<T>(-0.0),
+                              Limits::lowest(), Limits::max(), Limits::quiet_NaN(),
+                              Limits::infinity(), Limits::denorm_min()});
     } else {
-      value = Limits::is_integer ? static_cast<T>(bits >> 8) : static_cast<T>(random.between(-3000, 3000) / 8.0);
+      value = Limits::is_integer ? static_cast<T>(bits >> 8)
+                                 : static_cast<T>(random.between(-3000, 3000) / 8.0);
     }
   }
   return grid;
@@ -51,7 +54,8 @@ void expect_threshold(Shape shape, Random& random) {
     images.push_back(any_values<T>(shape, random));
     expected.push_back(reference::threshold(images[i], mode, levels[i], maxima[i]));
   }
-  SCOPED_TRACE(testing::Message() << name_of(pixel_type_of<T>()) << ", mode " << static_cast<int>(mode) << ", level " << levels[0]);
+  SCOPED_TRACE(testing::Message() << name_of(pixel_type_of<T>()) << ", mode "
+                                  << static_cast<int>(mode) << ", level " << levels[0]);
 
   on_every_engine([&](Context& context) {
     const Array<double> placed_levels = place(context, levels, random);
@@ -68,7 +72,9 @@ void expect_threshold(Shape shape, Random& random) {
 }
 
 MapCall threshold_with(const ThresholdOptions& options) {
-  return [=](Context& context, const auto& image, const auto& out) { threshold(context, image, out, options); };
+  return [=](Context& context, const auto& image, const auto& out) {
+    threshold(context, image, out, options);
+  };
 }
 
 TEST(Threshold, MatchesTheReference) {
@@ -94,7 +100,8 @@ TEST(Threshold, ZeroesFloatsThatEqualTheLevel) {
 
 TEST(Threshold, DefaultsToTheTypesMaximumOrOne) {
   const auto expect_maximum = []<typename T>(T maximum) {
-    expect_map(Grid<T>(3, 1), Grid<T>(3, 1).fill(0, 0, 3, 1, maximum), threshold_with({.level = -1.0}));
+    expect_map(Grid<T>(3, 1), Grid<T>(3, 1).fill(0, 0, 3, 1, maximum),
+               threshold_with({.level = -1.0}));
   };
   expect_maximum(std::uint8_t{255});
   expect_maximum(std::int16_t{32767});

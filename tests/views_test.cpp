@@ -22,7 +22,9 @@ TEST(Views, LetOneHalfOfAnImageBeTheOutputOfTheOther) {
   Grey both = mirror_tiled(left, 100, 30);
   canny(default_context(), both.view().crop(0, 0, 50, 30), both.out().crop(50, 0, 50, 30));
   const Grey edges = reference::canny(left, {});
-  EXPECT_EQ(both, generate<std::uint8_t>(100, 30, [&](int x, int y) { return x < 50 ? left.at(x, y) : edges.at(x - 50, y); }));
+  EXPECT_EQ(both, generate<std::uint8_t>(100, 30, [&](int x, int y) {
+              return x < 50 ? left.at(x, y) : edges.at(x - 50, y);
+            }));
 }
 
 TEST(Views, AreNeverThoughtApartWhenTheyOverlap) {

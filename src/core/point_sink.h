@@ -29,7 +29,8 @@ class PointSink {
     if (arrays_) arrays_->counts.data.as<PointCount>()[image] = count;
   }
 
-  // For a sink that is all in host memory: records an image's count, and returns where its points go.
+  // For a sink that is all in host memory: records an image's count, and returns where its points
+  // go.
   [[nodiscard]] HostPoints accept(int image, PointCount count) const {
     if (arrays_) {
       record(image, count);

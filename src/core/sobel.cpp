@@ -24,7 +24,9 @@ void sobel(Context& context, const ImageView& image, const MutableImageView& gx,
 
 Gradients sobel(const ImageView& image, const SobelOptions& options) {
   Check("sobel").view("image", image);
-  const auto allocate = [&] { return Image(sobel_type(options.size), image.shape, image.device()); };
+  const auto allocate = [&] {
+    return Image(sobel_type(options.size), image.shape, image.device());
+  };
   Gradients out{allocate(), allocate()};
   run_by_default(image, [&](Context& context) { sobel(context, image, out.gx, out.gy, options); });
   return out;

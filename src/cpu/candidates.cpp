@@ -24,7 +24,8 @@ std::span<int> BandCandidates::admit(int y, std::span<int> columns) const {
     return !rules::is_within_border(x, y, shape_.width, shape_.height, border_);
   };
   while (!columns.empty() && is_outside(columns.front())) columns = columns.subspan(1);
-  while (!columns.empty() && is_outside(columns.back())) columns = columns.first(columns.size() - 1);
+  while (!columns.empty() && is_outside(columns.back()))
+    columns = columns.first(columns.size() - 1);
   if (!mask_) return columns;
   return compact(columns, [mask = mask_->row(y)](int x) { return mask[x] != 0; });
 }
@@ -41,7 +42,9 @@ Candidates::Candidates(const Team& team, Shape shape, const SelectionPlan& selec
 void Candidates::raise_floor(s32 floor) {
   const rules::Key highest_dropped = rules::last_key_of(floor);
   for (KeyList& list : lists_) {
-    list.keys.resize(compact(std::span(list.keys), [=](rules::Key key) { return key > highest_dropped; }).size());
+    list.keys.resize(compact(std::span(list.keys), [=](rules::Key key) {
+                       return key > highest_dropped;
+                     }).size());
   }
 }
 

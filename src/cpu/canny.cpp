@@ -65,8 +65,8 @@ class RidgeRows {
     shortlists_[y + 1].for_each([&](std::size_t x) KP_LAMBDA {
       const auto magnitude = [&](int dx, int dy)
                                  KP_LAMBDA { return hn::LoadU(d, rows[dy + 1] + x + dx); };
-      const auto ridge = lane_rules::is_ridge(hn::Load(d, gradients + 2 * x),
-                                              hn::Load(d, gradients + 2 * x + lanes_of(d)), magnitude);
+      const auto ridge = lane_rules::is_ridge(
+          hn::Load(d, gradients + 2 * x), hn::Load(d, gradients + 2 * x + lanes_of(d)), magnitude);
       const u64 weak = bits_of(d, hn::And(ridge, hn::Gt(magnitude(0, 0), low)));
       const u64 strong = bits_of(d, hn::And(ridge, hn::Gt(magnitude(0, 0), high)));
       pending[x / 64] |= (weak ^ strong) << (x % 64);

@@ -39,7 +39,8 @@ void response_band(const Band& band, Plane<const u8> image, Plane<float> out,
   visit_response_rows(plan, [&]<typename Rows>(std::type_identity<Rows>) HWY_ATTR {
     for_each_strip(scratch, image.width, [&](Range strip) HWY_ATTR {
       Rows rows(scratch, image, plan, strip, band.rows.begin);
-      for (int y = band.rows.begin; y < band.rows.end; ++y) rows.next(out.row(y) + strip.begin, out.stride);
+      for (int y = band.rows.begin; y < band.rows.end; ++y)
+        rows.next(out.row(y) + strip.begin, out.stride);
     });
   });
 }
@@ -65,7 +66,9 @@ class StripPeaks {
   HWY_NOINLINE void survey(int y) const {
     const Tag<s32> d;
     const float* const responses = responses_[y];
-    const auto order_at = [&](std::size_t x) KP_LAMBDA { return hn::BitCast(d, hn::Load(Tag<float>(), responses + x)); };
+    const auto order_at = [&](std::size_t x) KP_LAMBDA {
+      return hn::BitCast(d, hn::Load(Tag<float>(), responses + x));
+    };
     const std::ptrdiff_t count = columns_.size();
     const auto limit = hn::Set(d, floor());
     const auto shortlist = shortlists_[y];

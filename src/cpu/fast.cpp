@@ -86,7 +86,9 @@ class FastRows {
     u64* const corner_words = corner_words_[y];
     // The last vector steps back, so as to end where the row does.
     const std::ptrdiff_t last = count_ - lanes;
-    for_each_with_corners(y, [&](std::ptrdiff_t x) KP_LAMBDA { hn::StoreU(hn::Zero(d), d, values + std::min(x, last)); });
+    for_each_with_corners(y, [&](std::ptrdiff_t x) KP_LAMBDA {
+      hn::StoreU(hn::Zero(d), d, values + std::min(x, last));
+    });
     if (y < kRing || y >= image_.height - kRing) {
       std::fill_n(corner_words, divide_up(vectors_, 64), 0);
       return;
@@ -98,14 +100,16 @@ class FastRows {
         return hn::LoadU(d, row + x + lane_rules::ring_y(i) * stride + lane_rules::ring_x(i));
       };
     };
-    const auto any = [&](auto excess) KP_LAMBDA -> u64 { return hn::AllTrue(d, hn::Eq(excess, hn::Zero(d))) ? 0 : 1; };
+    const auto any = [&](auto excess) KP_LAMBDA -> u64 {
+      return hn::AllTrue(d, hn::Eq(excess, hn::Zero(d))) ? 0 : 1;
+    };
     // Every arc holds one of each two opposite pixels, so this bounds the contrast from above.
     const auto may_hold_corner = [&](std::ptrdiff_t x) KP_LAMBDA -> u64 {
       prefetch(row + x, (kRing + kPrefetchedRows) * stride);
       const auto ring = ring_at(x);
-      const auto bound = fast_contrast(hn::LoadU(d, row + x),
-                                       hn::Min(hn::Max(ring(0), ring(8)), hn::Max(ring(4), ring(12))),
-                                       hn::Max(hn::Min(ring(0), ring(8)), hn::Min(ring(4), ring(12))));
+      const auto bound = fast_contrast(
+          hn::LoadU(d, row + x), hn::Min(hn::Max(ring(0), ring(8)), hn::Max(ring(4), ring(12))),
+          hn::Max(hn::Min(ring(0), ring(8)), hn::Min(ring(4), ring(12))));
       return any(hn::SaturatedSub(bound, threshold));
     };
 

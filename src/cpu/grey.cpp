@@ -14,12 +14,14 @@ template <typename D, typename V = hn::Vec<D>>
 KP_INLINE V weigh(D d, V red, V green, V blue) {
   using T = hn::TFromD<D>;
 #if HWY_TARGET == HWY_SCALAR
-  return hn::Set(d, static_cast<T>(rules::grey<u32>(hn::GetLane(red), hn::GetLane(green), hn::GetLane(blue))));
+  return hn::Set(
+      d, static_cast<T>(rules::grey<u32>(hn::GetLane(red), hn::GetLane(green), hn::GetLane(blue))));
 #else
   // Even and odd pixels take turns in lanes of twice the width, which needs no shuffle.
   constexpr int kBits = 8 * sizeof(T);
   const hn::RepartitionToWide<D> wide;
-  const auto even = [&](V v) KP_LAMBDA { return hn::And(hn::BitCast(wide, v), hn::Set(wide, T(~0U))); };
+  const auto even = [&](V v)
+                        KP_LAMBDA { return hn::And(hn::BitCast(wide, v), hn::Set(wide, T(~0U))); };
   const auto odd = [&](V v) KP_LAMBDA { return hn::ShiftRight<kBits>(hn::BitCast(wide, v)); };
   const auto odd_greys = hn::ShiftLeft<kBits>(lane_rules::grey(odd(red), odd(green), odd(blue)));
   return hn::BitCast(d, hn::Or(lane_rules::grey(even(red), even(green), even(blue)), odd_greys));
@@ -47,7 +49,8 @@ void convert_rows(Range rows, Plane<const T> image, Plane<T> out, ColorOrder ord
     const T* const from = image.row(y);
     T* const to = out.row(y);
     std::ptrdiff_t x = 0;
-    for (; x + lanes <= image.width; x += lanes) hn::StoreU(convert(from + x * Channels), d, to + x);
+    for (; x + lanes <= image.width; x += lanes)
+      hn::StoreU(convert(from + x * Channels), d, to + x);
     if (x == image.width) continue;
     if (x > 0) {
       x = image.width - lanes;

@@ -22,7 +22,8 @@ constexpr int kRowsPerSweep = 64;  // Few enough to stay in cache.
 template <int Reach, typename V>
 KP_INLINE V fill_down(V open, V bits) {
   bits = hn::Or(bits, hn::And(open, hn::ShiftRight<Reach>(bits)));
-  if constexpr (Reach < 32) return fill_down<2 * Reach>(hn::And(open, hn::ShiftRight<Reach>(open)), bits);
+  if constexpr (Reach < 32)
+    return fill_down<2 * Reach>(hn::And(open, hn::ShiftRight<Reach>(open)), bits);
   return bits;
 }
 
@@ -81,7 +82,8 @@ class Linker {
     const u64* const below = planes_.edges(y + 1 < within_.end ? y + 1 : -1);
     u64* const columns = columns_;
     for (std::ptrdiff_t i = 0; i < words; i += lanes_of(d)) {
-      hn::Store(hn::Or3(hn::LoadU(d, above + i), hn::LoadU(d, middle + i), hn::LoadU(d, below + i)), d, columns + i);
+      hn::Store(hn::Or3(hn::LoadU(d, above + i), hn::LoadU(d, middle + i), hn::LoadU(d, below + i)),
+                d, columns + i);
     }
     for (std::ptrdiff_t i = 0; i < words; i += lanes_of(d)) {
       const auto own = hn::Load(d, columns + i);
@@ -109,7 +111,8 @@ class Linker {
     };
     while (!stack_.empty()) {
       const std::ptrdiff_t word = stack_.back().word;
-      const u64 runs = hn::GetLane(claim_runs(d, pending + word, edges + word, hn::Set(d, stack_.back().bits)));
+      const u64 runs =
+          hn::GetLane(claim_runs(d, pending + word, edges + word, hn::Set(d, stack_.back().bits)));
       stack_.pop_back();
       touch(word - pitch, runs | runs << 1 | runs >> 1);
       touch(word + pitch, runs | runs << 1 | runs >> 1);

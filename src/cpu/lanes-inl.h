@@ -1,7 +1,7 @@
 // Highway's lanes as the rules use them, and the helpers that every vector driver needs.
 //
-// Drivers change lane types through Rebind, not by splitting a vector, so that they also compile for
-// Highway's one-lane target.
+// Drivers change lane types through Rebind, not by splitting a vector, so that they also compile
+// for Highway's one-lane target.
 
 #if defined(KEENPOINT_CPU_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef KEENPOINT_CPU_LANES_INL_H_
@@ -140,7 +140,8 @@ constexpr int kPrefetchedRows = 2;
 
 // The place may lie outside the image: a prefetch reads nothing and cannot fault.
 KP_INLINE void prefetch(const void* base, std::ptrdiff_t offset) {
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
 }
 
 // Bit i is lane i.
@@ -200,7 +201,9 @@ class Shortlist {
   Shortlist(u8* flags, int width) : flags_(flags), count_(flags_for(width)) {}
   static int flags_for(int width) { return divide_up(width, lanes_of(D())); }
 
-  KP_INLINE void set(std::size_t x, bool listed) const { flags_[x / hn::Lanes(D())] = listed ? 1 : 0; }
+  KP_INLINE void set(std::size_t x, bool listed) const {
+    flags_[x / hn::Lanes(D())] = listed ? 1 : 0;
+  }
 
   // Calls `visit(x)` for each listed vector, and returns whether there was any.
   template <typename Visit>

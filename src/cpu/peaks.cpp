@@ -134,7 +134,8 @@ class PeakRows {
         hn::Store(later, d, last_rows + x);
       }
       const auto rival = hn::Load(d, waiting + x);
-      consume(x, hn::And(hn::Gt(rival, floor), lane_rules::is_peak(rival, none, later, ties)), rival);
+      consume(x, hn::And(hn::Gt(rival, floor), lane_rules::is_peak(rival, none, later, ties)),
+              rival);
     }
   }
 
@@ -193,7 +194,8 @@ void list_peaks(const Band& band, Plane<const Score> scores, const PeakPlan& pla
   PeakRows<Score> rows(scratch, scores, plan);
   const RowMarks marks(scratch, scores.width);
   rows.for_each_row(band.rows, [&](int y, const auto& walk) KP_LAMBDA {
-    walk([&](std::ptrdiff_t x, auto is_peak, auto /*order*/) KP_LAMBDA { marks.mark(x, bits_of(d, is_peak)); });
+    walk([&](std::ptrdiff_t x, auto is_peak, auto /*order*/)
+             KP_LAMBDA { marks.mark(x, bits_of(d, is_peak)); });
     const Score* const row = scores.row(y);
     candidates.add_row(y, marks.drain(0), [=](int x) { return rules::order_of(row[x]); });
   });
@@ -233,7 +235,8 @@ void nms(const Team& team, const ImageView& scores, const MutableImageView& out,
       [&](const Band& band) { HWY_DYNAMIC_DISPATCH(nms_band)(band, scores, out, plan); });
 }
 
-void peaks(const Team& team, const ImageView& scores, const PeakPlan& plan, Candidates& candidates) {
+void peaks(const Team& team, const ImageView& scores, const PeakPlan& plan,
+           Candidates& candidates) {
   team.for_each_band([&](const Band& band) {
     HWY_DYNAMIC_DISPATCH(peaks_band)(band, scores, plan, candidates.of(band));
   });

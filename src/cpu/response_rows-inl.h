@@ -41,7 +41,8 @@ class ResponseRows {
     mirror_sums();
     const bool floored = plan_.floor > -std::numeric_limits<float>::infinity();
     if (plan_.method == CornerMethod::harris) {
-      floored ? respond<CornerMethod::harris, true>(out, stride) : respond<CornerMethod::harris, false>(out, stride);
+      floored ? respond<CornerMethod::harris, true>(out, stride)
+              : respond<CornerMethod::harris, false>(out, stride);
     } else {
       respond<CornerMethod::shi_tomasi, true>(out, stride);
     }

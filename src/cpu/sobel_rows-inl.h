@@ -96,7 +96,8 @@ class SobelRows {
     std::memcpy(origin + begin - first, row + begin, std::min(last, image_.width) - begin);
     for (int i = 0; i < kRadius; ++i) {
       if (first < kRadius) origin[i - kRadius - first] = before_[i] < 0 ? 0 : row[before_[i]];
-      if (last > image_.width) origin[image_.width + i - first] = after_[i] < 0 ? 0 : row[after_[i]];
+      if (last > image_.width)
+        origin[image_.width + i - first] = after_[i] < 0 ? 0 : row[after_[i]];
     }
     return origin;
   }

@@ -78,7 +78,8 @@ void ThreadPool::for_each_image(Shape shape, Cost cost, Task<int, const Team&> t
 }
 
 void ThreadPool::run(int count, Task<int, Worker&> task) {
-  if (!arena_) arena_ = std::make_unique<Arena>(std::min(threads_, tbb::info::default_concurrency()));
+  if (!arena_)
+    arena_ = std::make_unique<Arena>(std::min(threads_, tbb::info::default_concurrency()));
   const auto run_one = [&](const tbb::blocked_range<int>& one) {
     const DefaultFloatMode float_mode;
     Worker& worker = arena_->workers[tbb::this_task_arena::current_thread_index()];

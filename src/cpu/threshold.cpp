@@ -19,13 +19,15 @@ HWY_NOINLINE void threshold_run(const T* from, T* to, std::ptrdiff_t count,
   const Tag<T> d;
   const std::ptrdiff_t lanes = lanes_of(d);
   const auto apply = [&](std::ptrdiff_t i, std::ptrdiff_t size) KP_LAMBDA {
-    store_up_to(lane_rules::threshold<Mode>(load_up_to(d, from + i, size), values), d, to + i, size);
+    store_up_to(lane_rules::threshold<Mode>(load_up_to(d, from + i, size), values), d, to + i,
+                size);
   };
   // A short first step aligns the stores, which pays only on a long run.
   constexpr std::ptrdiff_t kLongRun = 64;
   std::ptrdiff_t i = 0;
   if (count > kLongRun * lanes) {
-    i = lanes - static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % lanes);
+    i = lanes -
+        static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % lanes);
     apply(0, i);
   }
 #pragma GCC unroll 4

@@ -7,7 +7,9 @@ namespace keenpoint::gpu {
 namespace {
 
 ArrayArg<WindowBest> summarise_windows(const Launcher& gpu, const ImageView& scores, int radius) {
-  const auto take = [&] { return gpu.scratch<WindowBest>(pixel_count(scores.shape), scores.shape.batch); };
+  const auto take = [&] {
+    return gpu.scratch<WindowBest>(pixel_count(scores.shape), scores.shape.batch);
+  };
   const std::array planes{take(), take()};
   WidenArgs args{gpu.plane<const u8>(scores), {}, {}, 0};
   for (int pass = 0, reached = 0; reached < radius; ++pass, reached += args.step) {
@@ -37,7 +39,8 @@ void list_peaks(const Launcher& gpu, const ImageView& scores, const PeakPlan& pl
   args.marks = make_marks(gpu, scores.shape, selection);
   gpu.launch(scores.type == PixelType::u8 ? "peaks_mark_u8" : "peaks_mark_f32",
              tiles_of(scores.shape), args);
-  select(gpu, args.marks, scores, most_peaks(scores.shape, plan.radius, plan.ties), selection, sink);
+  select(gpu, args.marks, scores, most_peaks(scores.shape, plan.radius, plan.ties), selection,
+         sink);
 }
 
 void GpuBackend::nms(const ImageView& scores, const MutableImageView& out, const PeakPlan& plan) {

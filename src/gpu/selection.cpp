@@ -36,7 +36,8 @@ class Destination {
       xy_ = gpu.workspace().take_bytes(capacity_ * batch * sizeof(Point));
       score_ = gpu.workspace().take_bytes(capacity_ * batch * sizeof(float));
     }
-    counts_ = arrays && !counts_on_host_ ? arrays->counts.data : gpu.runtime().mailbox(count_bytes());
+    counts_ =
+        arrays && !counts_on_host_ ? arrays->counts.data : gpu.runtime().mailbox(count_bytes());
   }
 
   void bind(ListArg& list) const {
@@ -59,7 +60,8 @@ class Destination {
       const HostPoints out = sink_.accept(image, count);
       if (count.size == 0) continue;
       const auto download = [&]<typename T>(Address from, T* to) {
-        runtime.copy(from + static_cast<s64>(image * capacity_ * sizeof(T)), {to}, count.size * sizeof(T));
+        runtime.copy(from + static_cast<s64>(image * capacity_ * sizeof(T)), {to},
+                     count.size * sizeof(T));
       };
       download(xy_, out.xy);
       download(score_, out.score);
@@ -81,11 +83,13 @@ class Destination {
   MutableAddress counts_;
 };
 
-void emit(const Launcher& gpu, const MarksArg& marks, const ImageView& scores, const ListArg& list) {
+void emit(const Launcher& gpu, const MarksArg& marks, const ImageView& scores,
+          const ListArg& list) {
   const u32 bands = divide_up<u32>(scores.shape.height, kBandHeight);
   const u32 words_per_band = tiles_of(scores.shape).x * kWordsPerTileRow * kBandHeight;
   Grid grid = capped_grid(bands, kEmitBlocks, scores.shape.batch);
-  const u32 bands_per_block = std::max(divide_up(bands, grid.x), EmitArgs::kThreads / words_per_band);
+  const u32 bands_per_block =
+      std::max(divide_up(bands, grid.x), EmitArgs::kThreads / words_per_band);
   grid.x = divide_up(bands, bands_per_block);
   gpu.launch("emit_list_of_marks", grid,
              EmitArgs{marks, gpu.plane<const u8>(scores), scores.type,
@@ -145,10 +149,12 @@ void select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores,
   ListArg list{};
   list.state = marks.state;
   list.row = RowLength::of(shape.width);
-  list.limit = std::min({plan.limit, most_marks, is_spaced ? most_spaced(shape, plan.spacing) : ~0U});
+  list.limit =
+      std::min({plan.limit, most_marks, is_spaced ? most_spaced(shape, plan.spacing) : ~0U});
   list.is_ranked = plan.ranked ? 1 : 0;
   list.is_spaced = is_spaced ? 1 : 0;
-  if (plan.ranked || list.limit < most_marks) list.keys[0] = gpu.scratch<u64>(most_marks, shape.batch);
+  if (plan.ranked || list.limit < most_marks)
+    list.keys[0] = gpu.scratch<u64>(most_marks, shape.batch);
   if (plan.ranked) list.keys[1] = gpu.scratch<u64>(most_marks, shape.batch);
   const Destination destination(gpu, sink, list.limit, shape.batch);
   destination.bind(list);

@@ -33,9 +33,9 @@ struct Darker {
 
 // The weakest pixel of the best arc of nine.
 //
-// Such an arc is four neighbouring pairs (2k + 1, 2k + 2) and one of the two pixels that flank them.
-// It also holds one pixel of every other two flankers, so the weakest of all flanks can stand in for
-// the arc's own. The ring is read once, in an order that keeps few values alive.
+// Such an arc is four neighbouring pairs (2k + 1, 2k + 2) and one of the two pixels that flank
+// them. It also holds one pixel of every other two flankers, so the weakest of all flanks can stand
+// in for the arc's own. The ring is read once, in an order that keeps few values alive.
 template <typename Sense, typename Ring>
 KP_INLINE auto best_arc(const Ring& ring) {
   const auto weaker = [](auto a, auto b) KP_LAMBDA { return Sense::weaker(a, b); };

@@ -19,6 +19,7 @@ KP_INLINE auto is_peak(V score, V earlier, V later, TieRule ties) {
 // The same in a 3x3 window, which `score(dx, dy)` reads.
 template <typename Score>
 KP_INLINE auto is_peak_3x3(const Score& score, TieRule ties) {
-  const auto row = [&](int dy) KP_LAMBDA { return Max(Max(score(-1, dy), score(0, dy)), score(1, dy)); };
+  const auto row = [&](int dy)
+                       KP_LAMBDA { return Max(Max(score(-1, dy), score(0, dy)), score(1, dy)); };
   return is_peak(score(0, 0), Max(row(-1), score(-1, 0)), Max(row(1), score(1, 0)), ties);
 }

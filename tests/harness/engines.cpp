@@ -21,7 +21,8 @@ struct Engine {
 void add_cpu_engines(std::vector<Engine>& all) {
   const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
   const auto add = [&](std::int64_t target, int threads, bool eager) {
-    all.push_back({std::string(hwy::TargetName(target)) + "/" + std::to_string(threads) + (eager ? "-eager" : ""),
+    all.push_back({std::string(hwy::TargetName(target)) + "/" + std::to_string(threads) +
+                       (eager ? "-eager" : ""),
                    Context(cpu::make_backend(threads, eager)), target});
   };
   for (const std::int64_t target : targets) {

@@ -101,7 +101,8 @@ Placed::Placed(Context& context, std::vector<ImageView> images, Role role, Rando
   start_.resize(layout.bytes);
   std::memcpy(start_.data(), words.data(), start_.size());
   if (role == Role::input) {
-    for_each_value(images_, [&, size = size_of(type)](std::ptrdiff_t at, const std::uint8_t* bytes, int, int, int) {
+    for_each_value(images_, [&, size = size_of(type)](std::ptrdiff_t at, const std::uint8_t* bytes,
+                                                      int, int, int) {
       for (int i = 0; i < size; ++i) start_[at + i] = bytes[i];
     });
   }
@@ -119,15 +120,17 @@ void Placed::expect(const std::vector<ImageView>& images) const {
 
   int wrong = 0;
   const int size = size_of(view_.type);
-  for_each_value(images, [&](std::ptrdiff_t at, const std::uint8_t* bytes, int x, int y, int image) {
-    bool same = true;
-    for (int i = 0; i < size; ++i) same = same && now[at + i] == bytes[i];
-    if (!same && ++wrong <= 3) {
-      ADD_FAILURE() << "(" << x << ", " << y << ") of image " << image << " is "
-                    << spell(view_.type, &now[at]) << ", not " << spell(view_.type, bytes) << layout();
-    }
-    for (int i = 0; i < size; ++i) now[at + i] = start_[at + i];
-  });
+  for_each_value(images,
+                 [&](std::ptrdiff_t at, const std::uint8_t* bytes, int x, int y, int image) {
+                   bool same = true;
+                   for (int i = 0; i < size; ++i) same = same && now[at + i] == bytes[i];
+                   if (!same && ++wrong <= 3) {
+                     ADD_FAILURE() << "(" << x << ", " << y << ") of image " << image << " is "
+                                   << spell(view_.type, &now[at]) << ", not "
+                                   << spell(view_.type, bytes) << layout();
+                   }
+                   for (int i = 0; i < size; ++i) now[at + i] = start_[at + i];
+                 });
   EXPECT_TRUE(now == start_) << "bytes outside the view were written" << layout();
 }
 

@@ -20,7 +20,8 @@ std::vector<Shape> sizes_to_sweep() {
     for (int width = 1; width <= (all ? kWidest : 12); ++width) sizes.push_back({width, height});
   }
   for (int width = 1; width <= kWidest; ++width) sizes.push_back({width, 1 + width * 7 % 41});
-  for (int height = 1; height <= kTallest; ++height) sizes.push_back({1 + height * 37 % kWidest, height});
+  for (int height = 1; height <= kTallest; ++height)
+    sizes.push_back({1 + height * 37 % kWidest, height});
   for (const int width : {128, 256, 400, 640, 641, 643, 705, 1281, 1345, 2100}) {
     for (const int height : {2, 32, 100}) sizes.push_back({width, height});
   }
@@ -100,7 +101,8 @@ void expect_map(const std::vector<ImageView>& images, const std::vector<ImageVie
 ListSetup ListSetup::draw(Shape shape, Random& random) {
   ListSetup setup;
   if (random.one_in(3)) setup.selection.max_points = random.pick({1, 7, 100, 1500, 1 << 30});
-  if (random.one_in(3)) setup.selection.min_distance = random.pick({0.5, 1.0, 1.2, 2.0, 3.5, 5.0, 10.0, 70.0, 1e300});
+  if (random.one_in(3))
+    setup.selection.min_distance = random.pick({0.5, 1.0, 1.2, 2.0, 3.5, 5.0, 10.0, 70.0, 1e300});
   if (random.one_in(4)) setup.selection.border = random.pick({1, 2, 4, 9});
   if (random.one_in(2)) setup.capacity = random.pick({1, 10, 300, 5000});
   if (random.one_in(3)) {
@@ -108,8 +110,9 @@ ListSetup ListSetup::draw(Shape shape, Random& random) {
     for (Grey& mask : setup.masks) {
       const int side = random.pick({1, 5, 40});
       const int on = random.pick({1, 128, 255});
-      mask = generate<std::uint8_t>(shape.width, shape.height,
-                                    [&](int x, int y) { return (x / side + 2 * (y / side)) % 3 == 0 ? 0 : on; });
+      mask = generate<std::uint8_t>(shape.width, shape.height, [&](int x, int y) {
+        return (x / side + 2 * (y / side)) % 3 == 0 ? 0 : on;
+      });
     }
   }
   return setup;
@@ -136,14 +139,15 @@ void expect_same_points(const Keypoints& actual, const Keypoints& expected) {
 void expect_lists(const std::vector<ImageView>& images, const ListSetup& setup,
                   const std::vector<Keypoints>& expected, Random& random, const ListCall& call) {
   SCOPED_TRACE(testing::Message() << "max_points " << setup.selection.max_points.value_or(0)
-                                  << ", min_distance " << setup.selection.min_distance
-                                  << ", masks " << setup.masks.size() << ", capacity "
+                                  << ", min_distance " << setup.selection.min_distance << ", masks "
+                                  << setup.masks.size() << ", capacity "
                                   << setup.capacity.value_or(0));
   on_every_engine([&](Context& context) {
     const Placed in(context, images, Placed::Role::input, random);
     Selection selection = setup.selection;
     std::optional<Placed> mask;
-    if (!setup.masks.empty()) selection.mask = mask.emplace(Placed::input(context, setup.masks, random)).view();
+    if (!setup.masks.empty())
+      selection.mask = mask.emplace(Placed::input(context, setup.masks, random)).view();
 
     std::vector<Keypoints> lists;
     const auto detect = [&](const PointsOutput& out) { call(context, in.view(), out, selection); };

@@ -54,14 +54,15 @@ void expect_map(const Grid<In>& image, const Grid<Out>& expected, const MapCall&
 // A selection, the masks that go with it, and the room in the output.
 struct ListSetup {
   Selection selection{};
-  Batch<std::uint8_t> masks{};  // None, one for all images, or one for each.
+  Batch<std::uint8_t> masks{};            // None, one for all images, or one for each.
   std::optional<std::size_t> capacity{};  // Without it the lists grow as needed.
 
   static ListSetup draw(Shape shape, Random& random);
   [[nodiscard]] reference::Surroundings around(std::size_t image) const;
 };
 
-using ListCall = std::function<void(Context&, const ImageView&, const PointsOutput&, const Selection&)>;
+using ListCall =
+    std::function<void(Context&, const ImageView&, const PointsOutput&, const Selection&)>;
 
 void expect_lists(const std::vector<ImageView>& images, const ListSetup& setup,
                   const std::vector<Keypoints>& expected, Random& random, const ListCall& call);
@@ -81,7 +82,8 @@ ListCall call_with(void (*detect)(Context&, const ImageView&, const PointsOutput
 
 // Compares a detector with its reference, `expected(image, options, surroundings)`.
 template <typename T, typename Options, typename Expected>
-void expect_detector(void (*detect)(Context&, const ImageView&, const PointsOutput&, const Options&),
+void expect_detector(void (*detect)(Context&, const ImageView&, const PointsOutput&,
+                                    const Options&),
                      const Expected& expected, const Batch<T>& images, Options options,
                      const ListSetup& setup, Random& random) {
   options.selection = setup.selection;

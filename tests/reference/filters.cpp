@@ -52,7 +52,8 @@ bool is_ridge(const Grid<std::int64_t>& magnitude, int x, int y, std::int64_t gx
 
 Gradients sobel(const Grey& image, const SobelOptions& options) {
   const std::vector<std::vector<int>> smooth{{1, 2, 1}, {1, 4, 6, 4, 1}, {1, 6, 15, 20, 15, 6, 1}};
-  const std::vector<std::vector<int>> derive{{-1, 0, 1}, {-1, -2, 0, 2, 1}, {-1, -4, -5, 0, 5, 4, 1}};
+  const std::vector<std::vector<int>> derive{
+      {-1, 0, 1}, {-1, -2, 0, 2, 1}, {-1, -4, -5, 0, 5, 4, 1}};
   const int row = (options.size - 3) / 2;
   return {correlate(image, derive[row], smooth[row], options.border),
           correlate(image, smooth[row], derive[row], options.border)};
@@ -121,7 +122,8 @@ Grid<float> corner_response(const Grey& image, const ResponseOptions& options) {
         options.method == CornerMethod::harris
             ? ((a * c - m * m) - static_cast<float>(options.k) * ((a + c) * (a + c))) *
                   static_cast<float>((s * s) * (s * s))
-            : ((a + c) - std::sqrt((a - c) * (a - c) + 4 * (m * m))) * static_cast<float>(s * s / 2);
+            : ((a + c) - std::sqrt((a - c) * (a - c) + 4 * (m * m))) *
+                  static_cast<float>(s * s / 2);
     return options.threshold && response <= static_cast<float>(*options.threshold) ? 0 : response;
   });
 }

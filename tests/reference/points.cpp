@@ -33,8 +33,8 @@ std::vector<Candidate> walk_greedily(const std::vector<Candidate>& ranked, const
 }
 
 template <typename IsCandidate>
-Keypoints select(const Grid<float>& scores, const IsCandidate& is_candidate, const Selection& options,
-                 bool always_ranked, const Surroundings& around) {
+Keypoints select(const Grid<float>& scores, const IsCandidate& is_candidate,
+                 const Selection& options, bool always_ranked, const Surroundings& around) {
   std::vector<Candidate> found;
   for (int y = options.border; y < scores.height - options.border; ++y) {
     for (int x = options.border; x < scores.width - options.border; ++x) {
@@ -44,8 +44,9 @@ Keypoints select(const Grid<float>& scores, const IsCandidate& is_candidate, con
     }
   }
   std::ranges::sort(found, outranks);
-  std::vector<Candidate> kept = walk_greedily(
-      found, options, std::min<std::size_t>(around.capacity, options.max_points.value_or(INT64_MAX)));
+  std::vector<Candidate> kept =
+      walk_greedily(found, options,
+                    std::min<std::size_t>(around.capacity, options.max_points.value_or(INT64_MAX)));
   if (!always_ranked && !options.max_points && options.min_distance == 0) {
     std::ranges::sort(kept, {}, [](const Candidate& point) { return std::pair(point.y, point.x); });
   }
@@ -121,10 +122,12 @@ Keypoints peaks(const Grid<float>& scores, const PeakOptions& options, const Sur
 
 Keypoints corners(const Grey& image, CornerMethod method, const CornerOptions& options,
                   const Surroundings& around) {
-  const Grid<float> response = corner_response(image, {method, options.block, options.size, options.k});
+  const Grid<float> response =
+      corner_response(image, {method, options.block, options.size, options.k});
   float greatest = -std::numeric_limits<float>::max();
   for (std::size_t i = 0; i < response.values.size(); ++i) {
-    if (!around.mask || around.mask->values[i] != 0) greatest = std::max(greatest, response.values[i]);
+    if (!around.mask || around.mask->values[i] != 0)
+      greatest = std::max(greatest, response.values[i]);
   }
   const float threshold = options.threshold ? static_cast<float>(*options.threshold)
                                             : static_cast<float>(options.quality) * greatest;

@@ -20,7 +20,8 @@ template <typename T>
 Grid<T> threshold(Grid<T> image, ThresholdMode mode, double level, double max_value) {
   const auto stored = [](double value) {
     using Limits = std::numeric_limits<T>;
-    return static_cast<T>(Limits::is_integer ? std::clamp<double>(value, Limits::lowest(), Limits::max()) : value);
+    return static_cast<T>(
+        Limits::is_integer ? std::clamp<double>(value, Limits::lowest(), Limits::max()) : value);
   };
   const bool is_integer = std::numeric_limits<T>::is_integer;
   const double t = is_integer ? std::floor(level) : stored(level);
@@ -43,7 +44,8 @@ Grid<T> to_grey(const Grid<T>& image, ColorOrder order) {
   const int red = order == ColorOrder::rgb ? 0 : 2;
   return test::generate<T>(image.width, image.height, [&](int x, int y) {
     return (9798LL * image.at(x, y, red) + 19235LL * image.at(x, y, 1) +
-            3735LL * image.at(x, y, 2 - red) + 16384) >> 15;
+            3735LL * image.at(x, y, 2 - red) + 16384) >>
+           15;
   });
 }
 

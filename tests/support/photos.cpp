@@ -32,7 +32,8 @@ const std::vector<Photo>& photos() {
   static const std::vector<Photo> all = [] {
     const auto data = data_folder();
     std::vector<Photo> found;
-    for (const auto& entry : std::filesystem::directory_iterator(data ? *data / "photos" : KEENPOINT_SAMPLES)) {
+    for (const auto& entry :
+         std::filesystem::directory_iterator(data ? *data / "photos" : KEENPOINT_SAMPLES)) {
       if (entry.path().extension() != ".png") continue;
       Photo photo{entry.path().stem(), read_png(entry.path()), {}};
       photo.grey = Grey(photo.pixels.width, photo.pixels.height);

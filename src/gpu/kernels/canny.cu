@@ -67,7 +67,8 @@ KP_INLINE void classify_tile(const Block& block, const ClassifyArgs& args,
   shared.tile.template load<kThreads>(block, image, Border::replicate);
 
   const CannyPatch patch(block);
-  const u32 four = classify_patch<Size, Length>(shared.tile, patch, image, args.plan, is_at_edge(block, image, 1));
+  const u32 four = classify_patch<Size, Length>(shared.tile, patch, image, args.plan,
+                                                is_at_edge(block, image, 1));
   shared.linker.template link<kThreads>(block, Squares(block, args.squares), patch.tile_x / 2,
                                         patch.tile_y / 2, four);
 }
@@ -111,7 +112,8 @@ KP_INLINE void write_edges(const Block& block, const WriteEdgesArgs& args, NoSha
   KP_UNROLL
   for (int i = 0; i < 4; ++i) {
     const u32 index = corner + i / 2 * squares.pitch + i % 2;
-    labels[i] = is_pending(four >> (8 * i) & 0xFF) ? atomic_read(squares.forest.parents + index) : 0;
+    labels[i] =
+        is_pending(four >> (8 * i) & 0xFF) ? atomic_read(squares.forest.parents + index) : 0;
   }
   squares.forest.find_roots<4>(labels);
   u32 edges = four;
@@ -126,7 +128,8 @@ KP_INLINE void write_edges(const Block& block, const WriteEdgesArgs& args, NoSha
     const u32 pairs = edges >> (row / 2 * 16 + row % 2 * 2);
     const u32 ones = (pairs & 1) | (pairs & 2) << 7 | (pairs & 0x100) << 8 | (pairs & 0x200) << 15;
     if (patch.y + row < out.height) {
-      bits_as<Pack<u8, 4>, u32>(ones * 255).store(out.row(patch.y + row) + patch.x, out.width - patch.x);
+      bits_as<Pack<u8, 4>, u32>(ones * 255)
+          .store(out.row(patch.y + row) + patch.x, out.width - patch.x);
     }
   }
 }

@@ -14,7 +14,8 @@ KP_INLINE void copy_tile(const Block& block, const CopyArgs& args, NoShared& /*s
     const int y = block.y * kTileHeight + i / kTileWidth;
     if (!from.contains(x, y)) continue;
     for (int channel = 0; channel < args.channels; ++channel) {
-      const u8* source = from.row(y) + x * args.from.pixel_stride + channel * args.from.channel_stride;
+      const u8* source =
+          from.row(y) + x * args.from.pixel_stride + channel * args.from.channel_stride;
       u8* target = to.row(y) + x * args.to.pixel_stride + channel * args.to.channel_stride;
       for (int byte = 0; byte < args.value_size; ++byte) target[byte] = source[byte];
     }

@@ -4,6 +4,10 @@
 //   KP_KERNEL(name, Args, Shared, function)  An entry point with Args::kThreads threads a block. It
 //                                            calls function(block, args, shared).
 //   Block                                    A thread's place, and what a block does together.
+//                                            A loop that holds a barrier ends with one, or with
+//                                            rejoin(), which is one only where a driver needs it.
+//   read_now                                 Reads a word whose value must outlast a barrier after
+//                                            which it is overwritten.
 //   atomic_*                                 Relaxed, on shared or global words.
 //   count_bits, lowest_bit, multiply_high    As named.
 //   Pair16, byte_differences, bytes_greater, Packed arithmetic.
@@ -54,6 +58,9 @@ KP_INLINE T* open(const Block& block, const ArrayArg<T>& arg) {
   return reinterpret_cast<T*>(block.resolve(arg.address) + block.image * arg.image_stride);
 }
 
+// Keeps the rare branch out of the way: a short kernel runs on a cold instruction cache.
+KP_INLINE bool usually(bool condition) { return __builtin_expect(condition ? 1 : 0, 1) != 0; }
+
 // Values that move with one wide access where their place allows it.
 template <typename T, int Count>
 struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Pack {
@@ -65,7 +72,7 @@ struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Pack {
   static KP_INLINE Pack load(const T* from, int count) {
     // Through words, or the compiler takes small values apart and puts them together again.
     Words words{};
-    if (count >= Count && is_aligned(from)) {
+    if (usually(count >= Count && is_aligned(from))) {
       words = *reinterpret_cast<const Words*>(from);
     } else {
       Pack pack{};
@@ -79,7 +86,7 @@ struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Pack {
   }
 
   KP_INLINE void store(T* to, int count) const {
-    if (count >= Count && is_aligned(to)) {
+    if (usually(count >= Count && is_aligned(to))) {
       *reinterpret_cast<Words*>(to) = bits_as<Words, Pack>(*this);
       return;
     }

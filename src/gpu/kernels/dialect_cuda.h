@@ -9,11 +9,11 @@
 
 #include "rules/base.h"
 
-#define KP_KERNEL(name, Args, Shared, ...)                     \
+#define KP_KERNEL(name, Args, Shared, ...)                                              \
   extern "C" __global__ void __launch_bounds__(Args::kThreads, kResidentBlocks<Shared>) \
-      name(const __grid_constant__ Args args) {                \
-    __shared__ Shared shared;                                  \
-    __VA_ARGS__(Block(), args, shared);                        \
+      name(const __grid_constant__ Args args) {                                         \
+    __shared__ Shared shared;                                                           \
+    __VA_ARGS__(Block(), args, shared);                                                 \
   }
 
 namespace keenpoint::gpu {
@@ -40,6 +40,7 @@ struct Block {
   }
 
   KP_INLINE void barrier() const { __syncthreads(); }
+  KP_INLINE void rejoin() const {}
   // Orders this thread's global accesses, as other blocks see them.
   KP_INLINE void fence() const { __threadfence(); }
   KP_INLINE bool any(bool value) const { return __syncthreads_or(value) != 0; }
@@ -87,6 +88,8 @@ struct Block {
     return value;
   }
 };
+
+KP_INLINE u32 read_now(const u32& word) { return word; }
 
 KP_INLINE u32 atomic_add(u32* word, u32 value) { return atomicAdd(word, value); }
 KP_INLINE u32 atomic_or(u32* word, u32 value) { return atomicOr(word, value); }

@@ -17,13 +17,13 @@
       prefix name##6, prefix name##7
 #define KP_BUFFERS(prefix) KP_EIGHT(prefix, a), KP_EIGHT(prefix, b), KP_EIGHT(prefix, c)
 
-#define KP_KERNEL(name, Args, Shared, ...)                                         \
+#define KP_KERNEL(name, Args, Shared, ...)                                        \
   __kernel __attribute__((reqd_work_group_size(Args::kThreads, 1, 1))) void name( \
-      Args args, KP_BUFFERS(__global u8*)) {                                       \
-    __local Shared shared;                                                         \
-    __local u64 collective[Args::kThreads + 1];                                    \
-    const Block block{{KP_BUFFERS()}, collective};                                 \
-    __VA_ARGS__(block, args, shared);                                              \
+      Args args, KP_BUFFERS(__global u8*)) {                                      \
+    __local Shared shared;                                                        \
+    __local u64 collective[Args::kThreads + 1];                                   \
+    const Block block{{KP_BUFFERS()}, collective};                                \
+    __VA_ARGS__(block, args, shared);                                             \
   }
 
 namespace keenpoint::gpu {
@@ -36,7 +36,7 @@ struct Scanned {
 
 struct Block {
   __global u8* buffers[kBufferSlots];
-  __local u64* collective;
+  volatile __local u64* collective;  // For the reason given at read_now.
   int thread = static_cast<int>(get_local_id(0));
   int x = static_cast<int>(get_group_id(0));
   int y = static_cast<int>(get_group_id(1));
@@ -55,6 +55,9 @@ struct Block {
   }
 
   KP_INLINE void barrier() const { ::barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+  // Ends the body of each loop that holds a barrier. Without it PoCL 7.1 can run a branch at the
+  // end of the body for threads that did not take it.
+  KP_INLINE void rejoin() const { barrier(); }
   KP_INLINE void fence() const {
     atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);
   }
@@ -76,10 +79,11 @@ struct Block {
     barrier();
     if (thread == 0) {
       collective[0] = 0;
-      for (int i = 1; i <= Threads; ++i) collective[i] += collective[i - 1];
+      for (int i = 1; i <= Threads; ++i) collective[i] = collective[i] + collective[i - 1];
     }
     barrier();
-    const Scanned<T> result{static_cast<T>(collective[thread]), static_cast<T>(collective[Threads])};
+    const Scanned<T> result{static_cast<T>(collective[thread]),
+                            static_cast<T>(collective[Threads])};
     barrier();
     return result;
   }
@@ -93,6 +97,10 @@ struct Block {
     return value;
   }
 };
+
+// For a word that is overwritten after a barrier while its old value is still in use. PoCL 7.1
+// would repeat a plain load on the far side of the barrier.
+KP_INLINE u32 read_now(const volatile u32& word) { return word; }
 
 KP_INLINE volatile atomic_uint* as_atomic(u32* word) {
   return reinterpret_cast<volatile atomic_uint*>(word);
@@ -137,7 +145,9 @@ KP_INLINE Pair16 Max(Pair16 a, Pair16 b) {
 }
 // NOLINTEND(readability-identifier-naming)
 
-KP_INLINE u32 byte_differences(u32 a, u32 b) { return as_uint(abs_diff(as_uchar4(a), as_uchar4(b))); }
+KP_INLINE u32 byte_differences(u32 a, u32 b) {
+  return as_uint(abs_diff(as_uchar4(a), as_uchar4(b)));
+}
 
 KP_INLINE u32 bytes_greater(u32 a, u32 b) { return as_uint(as_uchar4(a) > as_uchar4(b)); }
 

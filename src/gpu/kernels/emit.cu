@@ -31,15 +31,16 @@ KP_INLINE Key find_cutoff(const Block& block, const Key* keys, u32 count, u32 wa
     }
     block.barrier();
     const int digit = kDigits - 1 - block.thread;
-    const u32 own = digit >= 0 ? shared.digit_counts[digit] : 0;
+    const u32 own = digit >= 0 ? read_now(shared.digit_counts[digit]) : 0;
     const u32 greater = block.scan<kThreads, u32>(own).before;
     if (greater < wanted && wanted <= greater + own) {
       shared.digit = digit;
       shared.still_wanted = wanted == greater + own ? 0 : wanted - greater;
     }
     block.barrier();
-    prefix |= Key{shared.digit} << shift;
-    wanted = shared.still_wanted;
+    prefix |= Key{read_now(shared.digit)} << shift;
+    wanted = read_now(shared.still_wanted);
+    block.rejoin();
   }
   return prefix;
 }
@@ -56,6 +57,7 @@ KP_INLINE void keep_strongest(const Block& block, const ListArg& list, u32 found
     const Scanned<u32> place = block.scan<kThreads, u32>(keep ? 1 : 0);
     if (keep) write_point(block, list, written + place.before, rules::read_key(keys[i], list.row));
     written += place.total;
+    block.rejoin();
   }
 }
 
@@ -69,7 +71,9 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs& args, EmitShared& s
   const u32 begin = first_band * kBandHeight * pitch;
   const u32 end = rules::Min<u32>(first_band + args.bands_per_block, bands) * kBandHeight * pitch;
   const u32* bits = open(block, args.marks.bits);
-  const auto word_at = [&](u32 first) { return first + block.thread < end ? bits[first + block.thread] : 0; };
+  const auto word_at = [&](u32 first) {
+    return first + block.thread < end ? bits[first + block.thread] : 0;
+  };
   u32 word = word_at(begin);
 
   const u32* counts = open(block, args.marks.counts);
@@ -104,19 +108,22 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs& args, EmitShared& s
                               : reinterpret_cast<const float*>(scores.row(y))[x];
       const s32 order = rules::order_of(score);
       if (list.is_ranked != 0 || overflows) {
-        keys_after(block, list, 0)[next + i] = rules::make_key(order, static_cast<u32>(y) * scores.width + x);
+        keys_after(block, list, 0)[next + i] =
+            rules::make_key(order, static_cast<u32>(y) * scores.width + x);
       } else {
         write_point(block, list, next + i, {x, y, rules::score_of(order)});
       }
     }
     next += place.total;
+    block.rejoin();
   }
 
   if (!overflows) return;
   block.fence();
   block.barrier();
   u32* finished = &open(block, list.state)->finished_blocks;
-  const bool is_last = block.thread == 0 && atomic_add(finished, 1) + 1 == static_cast<u32>(block.count_x);
+  const bool is_last =
+      block.thread == 0 && atomic_add(finished, 1) + 1 == static_cast<u32>(block.count_x);
   if (!block.any(is_last)) return;
   block.fence();
   keep_strongest(block, list, found, shared);

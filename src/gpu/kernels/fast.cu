@@ -24,7 +24,9 @@ struct FastShared {
   MarkTile marks;
 
   KP_INLINE u8* scores() { return reinterpret_cast<u8*>(score_words); }
-  static KP_INLINE int x_of(u32 place) { return static_cast<int>(place % kPitch) - FastTile::kChunk; }
+  static KP_INLINE int x_of(u32 place) {
+    return static_cast<int>(place % kPitch) - FastTile::kChunk;
+  }
   static KP_INLINE int y_of(u32 place) { return static_cast<int>(place / kPitch) - 1; }
 };
 
@@ -72,7 +74,8 @@ KP_INLINE void list_places(const Block& block, const Plane<const u8>& image, int
 
   u32 slot = atomic_add(&shared.place_count, count_bits(passed));
   const int first = (top + 1) * kPitch + x + FastTile::kChunk;
-  for_each_bit(passed, [&](u32 bit) { shared.places[slot++] = first + bit % 8 * kPitch + bit / 8; });
+  for_each_bit(passed,
+               [&](u32 bit) { shared.places[slot++] = first + bit % 8 * kPitch + bit / 8; });
 }
 
 KP_INLINE int contrast_at(const u8* centre) {
@@ -122,7 +125,9 @@ KP_INLINE void mark_corners(const Block& block, const FastArgs& args, FastShared
 
   for (u32 i = block.thread; i < count; i += kThreads) {
     const u32 place = shared.places[i];
-    const auto score = [&](int dx, int dy) -> int { return shared.scores()[place + dy * kPitch + dx]; };
+    const auto score = [&](int dx, int dy) -> int {
+      return shared.scores()[place + dy * kPitch + dx];
+    };
     if (score(0, 0) > 0 && is_in_tile(place) && rules::is_peak_3x3(score, args.plan.ties)) {
       mark(place, score(0, 0));
     }

@@ -15,7 +15,8 @@ KP_INLINE void grey_rows(const Block& block, const GreyArgs<T>& args, NoShared& 
   const bool is_rgb = args.order == ColorOrder::rgb;
 
   for (int y = block.y; y < image.height; y += block.count_y) {
-    const auto pixels = Pack<T, kCount * Channels>::load(image.row(y) + x * Channels, count * Channels);
+    const auto pixels =
+        Pack<T, kCount * Channels>::load(image.row(y) + x * Channels, count * Channels);
     Pack<T, kCount> grey;
     KP_UNROLL
     for (int i = 0; i < kCount; ++i) {

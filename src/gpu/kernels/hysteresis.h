@@ -37,7 +37,8 @@ struct Forest {
     for (bool moved = true; moved;) {
       u32 next[Count];
       KP_UNROLL
-      for (int i = 0; i < Count; ++i) next[i] = labels[i] == 0 ? 0 : atomic_read(parents + labels[i] - 1);
+      for (int i = 0; i < Count; ++i)
+        next[i] = labels[i] == 0 ? 0 : atomic_read(parents + labels[i] - 1);
       moved = false;
       KP_UNROLL
       for (int i = 0; i < Count; ++i) {
@@ -113,7 +114,8 @@ struct TileLinker {
     u32 slot = atomic_add(&pending_count, count_bits(pending_bits));
     KP_UNROLL
     for (int i = 0; i < 4; ++i) {
-      if ((pending_bits >> (8 * i) & kIsEdge) != 0) pending[slot++] = corner + i / 2 * kPitch + i % 2;
+      if ((pending_bits >> (8 * i) & kIsEdge) != 0)
+        pending[slot++] = corner + i / 2 * kPitch + i % 2;
     }
     block.barrier();
 
@@ -126,6 +128,7 @@ struct TileLinker {
       for (u32 i = block.thread; i < count; i += Threads) {
         changed |= lower(pending[i], parents[round % 2], parents[1 - round % 2]);
       }
+      block.rejoin();
     }
     for (u32 i = block.thread; i < count; i += Threads) {
       settle(squares, pending[i] >> 4, parents[round % 2][pending[i] >> 4]);

@@ -64,11 +64,13 @@ KP_INLINE void find_otsu(const Block& block, const LevelArgs& args, LevelShared&
   const rules::Mass all{counts.total, sums.total};
 
   rules::Split* const splits = shared.splits;
-  splits[block.thread] = rules::best_split(histogram, begin, end, {counts.before, sums.before}, all);
+  splits[block.thread] =
+      rules::best_split(histogram, begin, end, {counts.before, sums.before}, all);
+  block.barrier();
   for (int step = 1; step < kThreads; step *= 2) {
-    block.barrier();
     const int i = 2 * step * block.thread;
     if (i < kThreads) splits[i] = rules::better_split(splits[i], splits[i + step], all);
+    block.barrier();
   }
   if (block.thread == 0) *open(block, args.level) = splits[0].level;
 }

@@ -51,7 +51,8 @@ KP_INLINE void widen_windows(const Block& block, const WidenArgs& args, NoShared
     WindowBest best{kNoScore, ~0U, 0};
     KP_UNROLL
     for (int tap = 0; tap < 9; ++tap) {
-      const WindowBest other = window_at(x + (tap % 3 - 1) * args.step, y + (tap / 3 - 1) * args.step);
+      const WindowBest other =
+          window_at(x + (tap % 3 - 1) * args.step, y + (tap / 3 - 1) * args.step);
       const s32 order = rules::Max<s32>(best.order, other.order);
       const bool stays = best.order == order;
       const bool joins = other.order == order;
@@ -127,7 +128,8 @@ KP_INLINE u32 find_peaks(const Block& block, const PeaksArgs& args, const Scores
   if (is_at_edge<const u8>(block, scores, 1)) {
     KP_UNROLL
     for (int i = 0; i < 36; ++i) {
-      if (!scores.contains(patch.x - 1 + i % 6, patch.y - 1 + i / 6)) orders[i / 6][i % 6] = kNoScore;
+      if (!scores.contains(patch.x - 1 + i % 6, patch.y - 1 + i / 6))
+        orders[i / 6][i % 6] = kNoScore;
     }
   }
 
@@ -135,7 +137,8 @@ KP_INLINE u32 find_peaks(const Block& block, const PeaksArgs& args, const Scores
   KP_UNROLL
   for (int i = 0; i < 16; ++i) {
     const auto order = [&](int dx, int dy) { return orders[i / 4 + 1 + dy][i % 4 + 1 + dx]; };
-    const bool is_peak = rules::Or<bool>(args.plan.radius == 0, rules::is_peak_3x3(order, args.plan.ties));
+    const bool is_peak =
+        rules::Or<bool>(args.plan.radius == 0, rules::is_peak_3x3(order, args.plan.ties));
     if (rules::And<bool>(order(0, 0) > floor, is_peak)) peaks |= 1U << i;
   }
   if (args.plan.radius > 1) {

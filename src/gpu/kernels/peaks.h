@@ -20,8 +20,8 @@ struct WindowBest {
 // Grows every pixel's window by `step`, which is at most the window's side.
 struct WidenArgs {
   static constexpr int kThreads = 256;
-  PlaneArg<const u8> scores;   // Of either type.
-  ArrayArg<WindowBest> from;   // If not given, the windows are single pixels.
+  PlaneArg<const u8> scores;  // Of either type.
+  ArrayArg<WindowBest> from;  // If not given, the windows are single pixels.
   ArrayArg<WindowBest> to;
   int step;
 };

@@ -25,7 +25,8 @@ KP_INLINE void place_key(const Block& block, const ListArg& list, u32 found, int
 KP_INLINE void sort_runs(const Block& block, const SortArgs& args, NoShared& /*shared*/) {
   const u32 found = open(block, args.list.state)->found;
   const int i = block.thread;
-  for (u64 first = u64{kRunLength} * block.x; first < found; first += u64{kRunLength} * block.count_x) {
+  for (u64 first = u64{kRunLength} * block.x; first < found;
+       first += u64{kRunLength} * block.count_x) {
     const bool has_key = first + i < found;
     Key key = has_key ? keys_after(block, args.list, 0)[first + i] : 0;
     // A bitonic network. The padding is below every key, so it ends up last.
@@ -36,9 +37,11 @@ KP_INLINE void sort_runs(const Block& block, const SortArgs& args, NoShared& /*s
         const Key other = block.exchange<kRunLength>(key, distance);
         const bool wants_greater = ((i & length) == 0) == ((i & distance) == 0);
         if ((other > key) == wants_greater) key = other;
+        block.rejoin();
       }
     }
     if (has_key) place_key(block, args.list, found, 0, first, i, key);
+    block.rejoin();
   }
 }
 

@@ -59,46 +59,52 @@ KP_INLINE void respond_3x3(const Block& block, const Response3x3Args& args,
   const Patch<kRows> patch(block);
   const Plane<float> out = open(block, args.out);
   // Only the gradients just outside the image are both mirrored and used.
-  const auto sign_at = [](int index, int size) { return index == -1 || index == size ? -1.F : 1.F; };
+  const auto sign_at = [](int index, int size) {
+    return index == -1 || index == size ? -1.F : 1.F;
+  };
   float gx[kRows + 2][6];
   float gy[kRows + 2][6];
   s32 greatest = 0;
-  sobel_patch<3, 1, float>(shared.tile, patch, [&](int row, const float* new_x, const float* new_y) {
-    KP_UNROLL
-    for (int i = 0; i < 6; ++i) {
-      gx[row][i] = new_x[i];
-      gy[row][i] = new_y[i];
-    }
-    if (row == 0 || patch.y - 1 + row == out.height) {
-      KP_UNROLL
-      for (int i = 0; i < 6; ++i) gy[row][i] *= sign_at(patch.y - 1 + row, out.height);
-    }
-    if (row < 2) return;
+  sobel_patch<3, 1, float>(
+      shared.tile, patch, [&](int row, const float* new_x, const float* new_y) {
+        KP_UNROLL
+        for (int i = 0; i < 6; ++i) {
+          gx[row][i] = new_x[i];
+          gy[row][i] = new_y[i];
+        }
+        if (row == 0 || patch.y - 1 + row == out.height) {
+          KP_UNROLL
+          for (int i = 0; i < 6; ++i) gy[row][i] *= sign_at(patch.y - 1 + row, out.height);
+        }
+        if (row < 2) return;
 
-    const auto block_sum = [&](const auto& a, const auto& b, int x, bool is_mixed) {
-      const auto column = [&](int i) {
-        const float sum = sum_of_three(
-            row - 2, [&](int y) { return a[y][i] * b[y][i]; },
-            [&](float rest, int y) { return rules::AddProduct<float>(rest, a[y][i], b[y][i]); });
-        return is_mixed ? sum * sign_at(patch.x - 1 + i, out.width) : sum;
-      };
-      return sum_of_three(x, column, [&](float rest, int i) { return rest + column(i); });
-    };
-    Pack<float, 4> responses;
-    KP_UNROLL
-    for (int x = 0; x < 4; ++x) {
-      responses.at[x] = rules::floor_response<float>(
-          rules::corner_response<Method, float>(block_sum(gx, gx, x, false), block_sum(gx, gy, x, true),
-                                                block_sum(gy, gy, x, false), args.plan),
-          args.plan);
-    }
-    const int y = patch.y + row - 2;
-    if (y >= out.height) return;
-    responses.store(out.row(y) + patch.x, out.width - patch.x);
-    if (args.greatest.address != 0) {
-      greatest = rules::Max<s32>(greatest, greatest_of(block, args, patch.x, y, responses));
-    }
-  });
+        const auto block_sum = [&](const auto& a, const auto& b, int x, bool is_mixed) {
+          const auto column = [&](int i) {
+            const float sum = sum_of_three(
+                row - 2, [&](int y) { return a[y][i] * b[y][i]; },
+                [&](float rest, int y) {
+                  return rules::AddProduct<float>(rest, a[y][i], b[y][i]);
+                });
+            return is_mixed ? sum * sign_at(patch.x - 1 + i, out.width) : sum;
+          };
+          return sum_of_three(x, column, [&](float rest, int i) { return rest + column(i); });
+        };
+        Pack<float, 4> responses;
+        KP_UNROLL
+        for (int x = 0; x < 4; ++x) {
+          responses.at[x] = rules::floor_response<float>(
+              rules::corner_response<Method, float>(block_sum(gx, gx, x, false),
+                                                    block_sum(gx, gy, x, true),
+                                                    block_sum(gy, gy, x, false), args.plan),
+              args.plan);
+        }
+        const int y = patch.y + row - 2;
+        if (y >= out.height) return;
+        responses.store(out.row(y) + patch.x, out.width - patch.x);
+        if (args.greatest.address != 0) {
+          greatest = rules::Max<s32>(greatest, greatest_of(block, args, patch.x, y, responses));
+        }
+      });
   if (args.greatest.address != 0) report_greatest(block, args, shared.greatest, greatest);
 }
 
@@ -152,7 +158,8 @@ KP_INLINE void respond_any(const Block& block, const AnyResponseArgs& args,
     for (int dy = -Size / 2; dy < Size / 2; ++dy) take_row(dy - side / 2);
   }
 
-  for (int step = 0, oldest = 0; step < steps; ++step, oldest = oldest + 1 < side ? oldest + 1 : 0) {
+  for (int step = 0, oldest = 0; step < steps;
+       ++step, oldest = oldest + 1 < side ? oldest + 1 : 0) {
     if (has_column) {
       take_row(step - side / 2 + Size / 2);
       const bool flipped = mirrored_x != rules::is_mirrored(top + step - side / 2, image.height);
@@ -165,7 +172,8 @@ KP_INLINE void respond_any(const Block& block, const AnyResponseArgs& args,
       kept_y = gy;
       add_products(1, kept_x, kept_y);
       KP_UNROLL
-      for (int product = 0; product < 3; ++product) shared.sums[step % 2][product][i] = sums[product];
+      for (int product = 0; product < 3; ++product)
+        shared.sums[step % 2][product][i] = sums[product];
     }
     block.barrier();
 
@@ -190,6 +198,7 @@ KP_INLINE void respond_any(const Block& block, const AnyResponseArgs& args,
         greatest = rules::Max<s32>(greatest, bits_as<s32, float>(response));
       }
     }
+    block.rejoin();
   }
   if (args.greatest.address != 0) report_greatest(block, args, shared.greatest, greatest);
 }
@@ -198,7 +207,8 @@ using Shared3 = AnyResponseShared<3, s32>;
 using Shared5 = AnyResponseShared<5, s64>;
 using Shared7 = AnyResponseShared<7, s64>;
 
-KP_KERNEL(response_harris_3x3, Response3x3Args, Response3x3Shared, respond_3x3<CornerMethod::harris>)
+KP_KERNEL(response_harris_3x3, Response3x3Args, Response3x3Shared,
+          respond_3x3<CornerMethod::harris>)
 KP_KERNEL(response_shi_tomasi_3x3, Response3x3Args, Response3x3Shared,
           respond_3x3<CornerMethod::shi_tomasi>)
 KP_KERNEL(response_3, AnyResponseArgs, Shared3, respond_any<3, s32>)

@@ -1,5 +1,5 @@
-// The greedy walk of `min_distance`, by one block for each image. It takes the ranked keys 1024 at a
-// time, drops those near a point kept earlier, and settles the rest among themselves in rounds: a
+// The greedy walk of `min_distance`, by one block for each image. It takes the ranked keys 1024 at
+// a time, drops those near a point kept earlier, and settles the rest among themselves in rounds: a
 // candidate is decided once all its better neighbours are. It stops when the list is full, so the
 // time is linear in the keys that the result depends on.
 
@@ -24,8 +24,8 @@ struct SpaceShared {
   Verdict verdicts[2][kThreads];  // Rounds read one and write the other.
 };
 
-// Points in linked lists, hashed by their cell. A cell is at least twice the reach wide, so all that
-// is too near a point lies in 2x2 cells.
+// Points in linked lists, hashed by their cell. A cell is at least twice the reach wide, so all
+// that is too near a point lies in 2x2 cells.
 struct PointTable {
   u32* heads;
   u32 head_count;
@@ -119,6 +119,7 @@ KP_INLINE Verdict settle(const Block& block, const PointTable& batch, SpaceShare
       verdict = lost ? Verdict::dropped : (open.is_empty() ? Verdict::kept : Verdict::open);
     }
     shared.verdicts[1 - round % 2][self] = verdict;
+    block.rejoin();
   }
   return verdict;
 }
@@ -130,11 +131,14 @@ KP_INLINE void space_points(const Block& block, const SpaceArgs& args, SpaceShar
   int passes = 0;
   while (found > run_length_before(passes)) ++passes;
   const Key* keys = keys_after(block, list, passes);
-  const auto key_at = [&](u64 first) { return first + block.thread < found ? keys[first + block.thread] : 0; };
+  const auto key_at = [&](u64 first) {
+    return first + block.thread < found ? keys[first + block.thread] : 0;
+  };
   Key key = key_at(0);
 
   const u32 cells_per_pixel = ~0U / (2 * args.reach);
-  const PointTable batch{shared.batch_heads, kThreads, shared.batch_nodes, args.reach, cells_per_pixel};
+  const PointTable batch{shared.batch_heads, kThreads, shared.batch_nodes, args.reach,
+                         cells_per_pixel};
   PointTable kept{shared.kept_heads, kSharedHeads, shared.kept_nodes, args.reach, cells_per_pixel};
   if constexpr (!InShared) {
     kept.heads = open(block, args.heads);
@@ -162,6 +166,7 @@ KP_INLINE void space_points(const Block& block, const SpaceArgs& args, SpaceShar
       write_point(block, list, index, point);
     }
     size += place.total;
+    block.rejoin();
   }
   if (block.thread == 0) write_count(block, list, rules::Min<u32>(size, list.limit), found);
 }

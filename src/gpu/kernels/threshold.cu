@@ -27,7 +27,8 @@ KP_INLINE Bytes4 IfThenElse(Bytes4 mask, Bytes4 yes, Bytes4 no) {
 // NOLINTEND(readability-identifier-naming)
 
 template <ThresholdMode Mode, typename V, typename T, int Count>
-KP_INLINE Pack<T, Count> threshold_as(const Pack<T, Count>& pack, const ThresholdValues<T>& values) {
+KP_INLINE Pack<T, Count> threshold_as(const Pack<T, Count>& pack,
+                                      const ThresholdValues<T>& values) {
   constexpr int kLanes = sizeof pack / sizeof(V);
   auto lanes = bits_as<Pack<V, kLanes>, Pack<T, Count>>(pack);
   KP_UNROLL
@@ -45,8 +46,9 @@ KP_INLINE void threshold_rows(const Block& block, const ThresholdArgs<T>& args,
   const Plane<const T> image = open(block, args.image);
   const Plane<T> out = open(block, args.out);
   ThresholdValues<T> values = args.values;
-  if (args.level.each.address != 0 || args.max_value.each.address != 0) {
-    values = rules::threshold_values<T>(value_of(block, args.level), value_of(block, args.max_value));
+  if (!usually(args.level.each.address == 0 && args.max_value.each.address == 0)) {
+    values =
+        rules::threshold_values<T>(value_of(block, args.level), value_of(block, args.max_value));
   }
 
   for (int y = block.y; y < image.height; y += block.count_y) {

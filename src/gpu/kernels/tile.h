@@ -98,7 +98,7 @@ struct PixelTile {
 
  private:
   static KP_INLINE Chunk load_chunk(const u8* from, int count) {
-    if (count >= kChunk && reinterpret_cast<u64>(from) % kChunk == 0) {
+    if (usually(count >= kChunk && reinterpret_cast<u64>(from) % kChunk == 0)) {
       return *reinterpret_cast<const Chunk*>(from);
     }
     Chunk chunk{};
@@ -142,7 +142,8 @@ KP_INLINE void sobel_patch(const PixelTile<Halo>& tile, const Patch<Rows>& patch
       derived[row][column] = rules::derive<Size>(pixel);
       if (row < 2 * kRadius) continue;
       gx[column] = rules::smooth<Size>([&](int dy) { return derived[row - kRadius + dy][column]; });
-      gy[column] = rules::derive<Size>([&](int dy) { return smoothed[row - kRadius + dy][column]; });
+      gy[column] =
+          rules::derive<Size>([&](int dy) { return smoothed[row - kRadius + dy][column]; });
     }
     if (row >= 2 * kRadius) consume(row - 2 * kRadius, gx, gy);
   }

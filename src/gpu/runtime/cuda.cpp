@@ -89,7 +89,9 @@ class Scope {
 // What the contexts on one device share. It lasts as long as the process.
 class CudaDevice {
  public:
-  explicit CudaDevice(int index) { check(cu().cuDeviceGet(&device_, index), "find device ", index); }
+  explicit CudaDevice(int index) {
+    check(cu().cuDeviceGet(&device_, index), "find device ", index);
+  }
 
   [[nodiscard]] std::string name() const {
     std::array<char, 256> name{};
@@ -99,7 +101,8 @@ class CudaDevice {
 
   CUcontext context() {
     const std::scoped_lock lock(mutex_);
-    if (context_ == nullptr) check(cu().cuDevicePrimaryCtxRetain(&context_, device_), "start ", name());
+    if (context_ == nullptr)
+      check(cu().cuDevicePrimaryCtxRetain(&context_, device_), "start ", name());
     return context_;
   }
 
@@ -108,9 +111,11 @@ class CudaDevice {
     const std::scoped_lock lock(mutex_);
     const Module& file = *std::ranges::find(cuda_modules(), module_name_of(kernel), &Module::name);
     CUmodule& module = modules_[file.name];
-    if (module == nullptr) check(cu().cuModuleLoadData(&module, file.begin), "load kernels on ", name());
+    if (module == nullptr)
+      check(cu().cuModuleLoadData(&module, file.begin), "load kernels on ", name());
     CUfunction function = nullptr;
-    check(cu().cuModuleGetFunction(&function, module, std::string(kernel).c_str()), "find ", kernel);
+    check(cu().cuModuleGetFunction(&function, module, std::string(kernel).c_str()), "find ",
+          kernel);
     return function;
   }
 
@@ -152,7 +157,8 @@ class CudaRuntime final : public Runtime {
 
   void copy(Address from, MutableAddress to, std::size_t bytes) override {
     if (from.device.is_cpu() || to.device.is_cpu()) refuse_capture();
-    check(cu().cuMemcpyAsync(pointer_of(to), pointer_of(from), bytes, stream_), "copy ", bytes, " bytes");
+    check(cu().cuMemcpyAsync(pointer_of(to), pointer_of(from), bytes, stream_), "copy ", bytes,
+          " bytes");
   }
 
   void clear(MutableAddress words, std::size_t count) override {

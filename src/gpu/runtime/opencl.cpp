@@ -58,7 +58,8 @@ const Driver& cl() {
 
 template <typename... Parts>
 void check(cl_int status, const Parts&... action) {
-  if (status != CL_SUCCESS) throw DeviceError(concat("OpenCL could not ", action..., ": error ", status));
+  if (status != CL_SUCCESS)
+    throw DeviceError(concat("OpenCL could not ", action..., ": error ", status));
 }
 
 // Asks for a list's length and then for the list. A query that fails gives none.
@@ -99,7 +100,8 @@ std::string_view lack_of(cl_device_id device) {
   if (value_of<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE) < 1024) {
     return "work-groups of 1024";
   }
-  if (value_of<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE) < 56 << 10) return "56 KiB of local memory";
+  if (value_of<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE) < 56 << 10)
+    return "56 KiB of local memory";
   return {};
 }
 
@@ -115,7 +117,8 @@ class OpenClDevice {
   cl_context context() {
     const std::scoped_lock lock(mutex_);
     cl_int status = CL_SUCCESS;
-    if (context_ == nullptr) context_ = cl().clCreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
+    if (context_ == nullptr)
+      context_ = cl().clCreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
     check(status, "make a context");
     return context_;
   }
@@ -123,16 +126,19 @@ class OpenClDevice {
   cl_program program(std::string_view name) {
     const std::scoped_lock lock(mutex_);
     cl_program& program = programs_[name];
-    if (program == nullptr) program = build(*std::ranges::find(opencl_modules(), name, &Module::name));
+    if (program == nullptr)
+      program = build(*std::ranges::find(opencl_modules(), name, &Module::name));
     return program;
   }
 
  private:
   cl_program build(const Module& file) {
     cl_int status = CL_SUCCESS;
-    cl_program program = cl().clCreateProgramWithIL(context_, file.begin, file.end - file.begin, &status);
+    cl_program program =
+        cl().clCreateProgramWithIL(context_, file.begin, file.end - file.begin, &status);
     check(status, "read the ", file.name, " kernels");
-    status = cl().clBuildProgram(program, 1, &id_, "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt", nullptr, nullptr);
+    status = cl().clBuildProgram(
+        program, 1, &id_, "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt", nullptr, nullptr);
     if (status != CL_SUCCESS) {
       const std::string log = query_text([&](auto... rest) {
         return cl().clGetProgramBuildInfo(program, id_, CL_PROGRAM_BUILD_LOG, rest...);
@@ -153,7 +159,8 @@ class OpenClRuntime final : public Runtime {
  public:
   OpenClRuntime(OpenClDevice& device, int index) : device_(device), index_(index) {
     cl_int status = CL_SUCCESS;
-    queue_ = cl().clCreateCommandQueueWithProperties(device.context(), device.id(), nullptr, &status);
+    queue_ =
+        cl().clCreateCommandQueueWithProperties(device.context(), device.id(), nullptr, &status);
     check(status, "make a queue");
   }
 
@@ -168,7 +175,9 @@ class OpenClRuntime final : public Runtime {
 
   u64 bind(Address address) override {
     cl_mem buffer = buffer_of(address);
-    const auto slot = std::ranges::find_if(slots_, [&](cl_mem held) { return held == buffer || held == nullptr; }) - slots_.begin();
+    const auto slot = std::ranges::find_if(
+                          slots_, [&](cl_mem held) { return held == buffer || held == nullptr; }) -
+                      slots_.begin();
     slots_.at(slot) = buffer;
     return static_cast<u64>(slot + 1) << kSlotShift | address.offset;
   }
@@ -200,9 +209,11 @@ class OpenClRuntime final : public Runtime {
   void launch(std::string_view name, Grid grid, int threads,
               std::span<const std::byte> arguments) override {
     cl_kernel kernel = kernel_named(name);
-    check(cl().clSetKernelArg(kernel, 0, arguments.size(), arguments.data()), "pass arguments to ", name);
+    check(cl().clSetKernelArg(kernel, 0, arguments.size(), arguments.data()), "pass arguments to ",
+          name);
     for (int slot = 0; slot < kBufferSlots; ++slot) {
-      check(cl().clSetKernelArg(kernel, slot + 1, sizeof(cl_mem), &slots_[slot]), "pass a buffer to ", name);
+      check(cl().clSetKernelArg(kernel, slot + 1, sizeof(cl_mem), &slots_[slot]),
+            "pass a buffer to ", name);
     }
     const std::array<std::size_t, 3> local{static_cast<std::size_t>(threads), 1, 1};
     const std::array<std::size_t, 3> global{grid.x * local[0], grid.y, grid.images};
@@ -231,8 +242,8 @@ class OpenClRuntime final : public Runtime {
   cl_kernel kernel_named(std::string_view name) {
     if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
     cl_int status = CL_SUCCESS;
-    cl_kernel kernel =
-        cl().clCreateKernel(device_.program(module_name_of(name)), std::string(name).c_str(), &status);
+    cl_kernel kernel = cl().clCreateKernel(device_.program(module_name_of(name)),
+                                           std::string(name).c_str(), &status);
     check(status, "find ", name);
     return kernels_[name] = kernel;
   }
@@ -251,7 +262,9 @@ class OpenClPlatform final : public Platform {
   OpenClPlatform() {
     std::string passed_over;
     for (cl_platform_id platform : query_list<cl_platform_id, cl_uint>(cl().clGetPlatformIDs)) {
-      const auto list = [&](auto... rest) { return cl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, rest...); };
+      const auto list = [&](auto... rest) {
+        return cl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, rest...);
+      };
       for (cl_device_id device : query_list<cl_device_id, cl_uint>(list)) {
         if (const std::string_view lack = lack_of(device); lack.empty()) {
           devices_.emplace_back(device);
@@ -260,7 +273,8 @@ class OpenClPlatform final : public Platform {
         }
       }
     }
-    if (devices_.empty()) throw DeviceError("OpenCL has no device that can run the kernels" + passed_over);
+    if (devices_.empty())
+      throw DeviceError("OpenCL has no device that can run the kernels" + passed_over);
   }
 
   [[nodiscard]] int device_count() const override { return static_cast<int>(devices_.size()); }
@@ -270,13 +284,15 @@ class OpenClPlatform final : public Platform {
 
   std::shared_ptr<void> allocate(int index, std::size_t bytes) override {
     cl_int status = CL_SUCCESS;
-    cl_mem buffer = cl().clCreateBuffer(devices_[index].context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
+    cl_mem buffer =
+        cl().clCreateBuffer(devices_[index].context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
     check(status, "allocate ", bytes, " bytes on opencl:", index);
     return {buffer, cl().clReleaseMemObject};
   }
 
   std::unique_ptr<Backend> make_backend(int index, const BackendOptions& /*options*/) override {
-    return gpu::make_backend(Device::opencl(index), std::make_unique<OpenClRuntime>(devices_[index], index));
+    return gpu::make_backend(Device::opencl(index),
+                             std::make_unique<OpenClRuntime>(devices_[index], index));
   }
 
  private:
