@@ -52,7 +52,7 @@ Contest fast_contest(const Grey& image) {
 Contest canny_contest(const Grey& image, CannyOptions options) {
   return same_map(
       as_mat(image), [=](Context& context, auto in, auto out) { canny(context, in, out, options); },
-      [=](auto in, auto out) { cv::Canny(in, out, options.low, options.high, options.size); });
+      [=](const auto& in, const auto& out) { cv::Canny(in, out, options.low, options.high, options.size); });
 }
 
 Contest response_contest(const Grey& image, int block, int size) {
@@ -121,11 +121,11 @@ Contest threshold_contest(const Grey& image, const ThresholdOptions& options, in
   return same_map(
       as_mat(image),
       [=](Context& context, auto in, auto out) { threshold(context, in, out, options); },
-      [=](auto in, auto out) { cv::threshold(in, out, 127, 255, flags); });
+      [=](const auto& in, const auto& out) { cv::threshold(in, out, 127, 255, flags); });
 }
 
 Contest copy_contest(const Grey& image) {
-  Contest contest = threshold_contest(image, {}, cv::THRESH_BINARY);
+  const Contest contest = threshold_contest(image, {}, cv::THRESH_BINARY);
   const cv::Mat copied = mat_like<uchar>(image);
   return {contest.ours,
           [=, &image] { std::memcpy(copied.data, image.values.data(), image.values.size()); },
@@ -140,7 +140,7 @@ Contest grey_contest(const Grey& image) {
   cv::merge(std::vector<cv::Mat>{as_mat(image), 255 - as_mat(image), as_mat(image) / 2}, colour);
   return same_map(
       colour, [](Context& context, auto in, auto out) { to_grey(context, in, out); },
-      [](auto in, auto out) { cv::cvtColor(in, out, cv::COLOR_RGB2GRAY); });
+      [](const auto& in, const auto& out) { cv::cvtColor(in, out, cv::COLOR_RGB2GRAY); });
 }
 
 }  // namespace
