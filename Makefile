@@ -12,7 +12,7 @@ export OCL_ICD_VENDORS ?= $(TOOLS)/opencl/etc/OpenCL/vendors
 endif
 WITH_OPENCV := -DKEENPOINT_OPENCV=$(TOOLS)/opencv
 
-.PHONY: demo test bench lint format clean
+.PHONY: demo test bench wheel deb lint format clean
 
 demo:
 	@scripts/system-packages build tool
@@ -21,26 +21,47 @@ demo:
 	@scripts/demo build/demo/bin/keenpoint
 
 test:
-	@scripts/system-packages build tool test $(if $(wildcard $(TOOLS)/opencv/installed),,opencv)
+	@scripts/system-packages build tool test python $(if $(wildcard $(TOOLS)/opencv/installed),,opencv)
+	@scripts/python-tools test
 	cmake --preset test "$(WITH_OPENCV)" $(CMAKE_FLAGS)
 	cmake --build --preset test --parallel $(JOBS)
 	ctest --preset test --parallel $(JOBS)
 
 bench:
-	@scripts/system-packages build bench $(if $(HAS_CONDA),,opencv)
+	@scripts/system-packages build bench python $(if $(HAS_CONDA),,opencv)
+	@scripts/python-tools test
 	@$(if $(HAS_CONDA),scripts/conda-tools opencv,echo "Without micromamba or conda the peer is an OpenCV that lacks IPP.")
 	cmake --preset bench "$(WITH_OPENCV)" -DKEENPOINT_CUDA=$(HAS_GPU) $(CMAKE_FLAGS)
 	cmake --build --preset bench --parallel $(JOBS)
 	set -e; for bench in build/bench/bin/keenpoint_bench_*; do $$bench $(BENCH_FLAGS); done
+	PYTHONPATH=build/bench/python $(TOOLS)/python/bin/python bench/python_bench.py
+
+# Both go to dist/.
+wheel:
+	@scripts/system-packages build python
+	@scripts/python-tools package
+	rm -rf build/wheel/raw
+	$(TOOLS)/python/bin/pip wheel . --no-deps --wheel-dir build/wheel/raw \
+	  -C build-dir=build/wheel -C cmake.define.KEENPOINT_CUDA_ARCHITECTURES=all
+	PATH="$(TOOLS)/python/bin:$$PATH" auditwheel repair --wheel-dir dist build/wheel/raw/*.whl
+
+deb:
+	@scripts/system-packages build tool package
+	cmake --preset release $(CMAKE_FLAGS)
+	cmake --build --preset release --parallel $(JOBS)
+	cpack --config build/release/CPackConfig.cmake
+	mkdir -p dist && cp build/release/*.deb dist
 
 lint:
-	@scripts/system-packages build tool test bench opencl lint
+	@scripts/system-packages build tool test bench python opencl lint
+	@scripts/python-tools test lint
 	cmake --preset lint "$(WITH_OPENCV)" $(CMAKE_FLAGS)
 	scripts/lint
 
 format:
-	@scripts/system-packages lint
+	@scripts/system-packages python lint
+	@scripts/python-tools lint
 	scripts/lint --format
 
 clean:
-	rm -rf build demo
+	rm -rf build demo dist

@@ -52,7 +52,9 @@ Contest fast_contest(const Grey& image) {
 Contest canny_contest(const Grey& image, CannyOptions options) {
   return same_map(
       as_mat(image), [=](Context& context, auto in, auto out) { canny(context, in, out, options); },
-      [=](const auto& in, const auto& out) { cv::Canny(in, out, options.low, options.high, options.size); });
+      [=](const auto& in, const auto& out) {
+        cv::Canny(in, out, options.low, options.high, options.size);
+      });
 }
 
 Contest response_contest(const Grey& image, int block, int size) {

@@ -13,3 +13,45 @@ function(keenpoint_leave_out part reason)
   endif()
   message(STATUS "Keenpoint: leaving out ${part}: ${reason}")
 endfunction()
+
+# Only the instruction sets that differ in speed, to keep the build short. Those beyond plain AVX-512
+# have the bits below its own.
+set(keenpoint_highway_targets "HWY_DISABLED_TARGETS=(HWY_SSSE3|(HWY_AVX3-1))")
+
+# Builds a dependency that the system lacks, as a static library, from a fixed commit.
+function(keenpoint_fetch name debian_package repository commit)
+  message(STATUS "Keenpoint: fetching ${name}, which was not found. To use the system's instead, "
+    "on Debian or Ubuntu: apt-get install ${debian_package}")
+  include(FetchContent)
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  set(BUILD_SHARED_LIBS OFF)
+  foreach(option IN LISTS ARGN)
+    set(${option} OFF CACHE BOOL "")
+  endforeach()
+  FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${commit})
+  FetchContent_MakeAvailable(${name})
+  FetchContent_GetProperties(${name} SOURCE_DIR folder)
+  set_property(DIRECTORY "${folder}" PROPERTY EXCLUDE_FROM_ALL ON)
+endfunction()
+
+macro(keenpoint_find_highway_and_tbb)
+  set(keenpoint_fetched OFF)
+  find_package(hwy 1.0.3 CONFIG QUIET)
+  if(NOT TARGET hwy::hwy)
+    keenpoint_fetch(highway libhwy-dev https://github.com/google/highway.git
+      457c891775a7397bdb0376bb1031e6e027af1c48  # 1.2.0
+      HWY_ENABLE_EXAMPLES HWY_ENABLE_INSTALL HWY_ENABLE_TESTS)
+    target_compile_definitions(hwy_contrib PRIVATE "${keenpoint_highway_targets}")
+    add_library(hwy::hwy ALIAS hwy)
+    add_library(hwy::hwy_contrib ALIAS hwy_contrib)
+    set(keenpoint_fetched ON)
+  endif()
+  find_package(TBB CONFIG QUIET)
+  if(NOT TARGET TBB::tbb)
+    keenpoint_fetch(onetbb libtbb-dev https://github.com/uxlfoundation/oneTBB.git
+      3046c8b0c29df995980003ea24f4d78c80ec0c8d  # 2023.1.0
+      TBB_INSTALL TBB_STRICT TBB_TEST TBBMALLOC_BUILD)
+    set(keenpoint_fetched ON)
+  endif()
+endmacro()

@@ -1,7 +1,7 @@
 # Compiles each kernel file to a fat binary for CUDA and to SPIR-V for OpenCL, and embeds the results.
 
 set(KEENPOINT_CUDA_ARCHITECTURES "" CACHE STRING
-  "Such as 90, or 75;80;90. Empty means this machine's GPUs or, without any, 75. The last is also kept as PTX, for newer GPUs")
+  "Such as 90, 75;80;90 or all. Empty means this machine's GPUs or, without any, 75. The last is also kept as PTX, for newer GPUs")
 
 set(keenpoint_kernel_includes "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/src")
 
@@ -24,7 +24,13 @@ endfunction()
 
 function(keenpoint_cuda_architectures result)
   set(architectures ${KEENPOINT_CUDA_ARCHITECTURES})
-  if(NOT architectures)
+  if(architectures STREQUAL "all")
+    # Code for a generation's first GPU runs on its later ones.
+    set(architectures 75 80 90)
+    if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+      list(APPEND architectures 100 120)
+    endif()
+  elseif(NOT architectures)
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
       OUTPUT_VARIABLE capabilities ERROR_QUIET)
     string(REGEX MATCHALL "[0-9]+\\.[0-9]" architectures "${capabilities}")
@@ -55,7 +61,7 @@ function(keenpoint_add_cuda target)
   keenpoint_cuda_architectures(architectures)
   message(STATUS "Keenpoint: CUDA ${CUDAToolkit_VERSION} for sm ${architectures}")
   # Fused multiply-adds would give other bits than the CPU's.
-  set(flags -std=c++20 --fmad=false $<$<BOOL:${KEENPOINT_STRICT}>:-Werror=all-warnings>)
+  set(flags -std=c++20 --fmad=false -Xfatbin=-compress-all $<$<BOOL:${KEENPOINT_STRICT}>:-Werror=all-warnings>)
   foreach(architecture IN LISTS architectures)
     list(APPEND flags -gencode=arch=compute_${architecture},code=sm_${architecture})
   endforeach()

@@ -1,10 +1,8 @@
 include(Kernels)
-keenpoint_require(hwy libhwy-dev 1.0.3 CONFIG)
-keenpoint_require(TBB libtbb-dev CONFIG)
 
 add_library(keenpoint
   core/array.cpp core/call.cpp core/canny.cpp core/check.cpp core/context.cpp core/corners.cpp
-  core/detection.cpp core/device.cpp core/fast.cpp core/grey.cpp core/image.cpp core/layout.cpp
+  core/detection.cpp core/device.cpp core/fast.cpp core/fork.cpp core/grey.cpp core/image.cpp core/layout.cpp
   core/peaks.cpp core/sobel.cpp core/threshold.cpp core/workspace.cpp
 
   cpu/backend.cpp cpu/candidates.cpp cpu/canny.cpp cpu/corners.cpp cpu/fast.cpp cpu/grey.cpp
@@ -23,17 +21,14 @@ keenpoint_add_opencl(keenpoint ${kernels})
 add_library(keenpoint_internals INTERFACE)
 target_include_directories(keenpoint_internals INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(keenpoint_internals INTERFACE hwy::hwy)
-# Only the instruction sets that differ in speed, to keep the build short.
-set(unbuilt_targets HWY_SSSE3)
-if(hwy_VERSION VERSION_GREATER_EQUAL 1.0.7)
-  string(APPEND unbuilt_targets "|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR")
-endif()
-target_compile_definitions(keenpoint_internals INTERFACE "HWY_DISABLED_TARGETS=(${unbuilt_targets})")
+target_compile_definitions(keenpoint_internals INTERFACE "${keenpoint_highway_targets}")
 
-target_include_directories(keenpoint PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_include_directories(keenpoint PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
 target_compile_features(keenpoint PUBLIC cxx_std_20)
 # Fused multiply-adds would give each instruction set its own bits.
 target_compile_options(keenpoint PRIVATE -ffp-contract=off -fno-fast-math -fno-math-errno)
 target_link_libraries(keenpoint PRIVATE
   $<BUILD_INTERFACE:keenpoint_internals> hwy::hwy hwy::hwy_contrib TBB::tbb ${CMAKE_DL_LIBS})
-set_target_properties(keenpoint PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(keenpoint PROPERTIES POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

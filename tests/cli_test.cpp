@@ -281,5 +281,20 @@ TEST_F(Tool, RunsTheExamplesInItsHelp) {
   }
 }
 
+TEST_F(Tool, RunsTheExamplesInTheManual) {
+  load("photo.png").write_to_file("photo.jpg");
+  int examples = 0;
+  for (const char* page : {"/../README.md", "/../docs/tool.md"}) {
+    std::istringstream lines(contents_of(std::string(KEENPOINT_SAMPLES) + page));
+    const std::string prefix = "keenpoint ";
+    for (std::string line; std::getline(lines, line);) {
+      if (!line.starts_with(prefix)) continue;
+      succeed(line.substr(prefix.size()) + (line.ends_with("devices") ? "" : " --overwrite"));
+      ++examples;
+    }
+  }
+  EXPECT_GE(examples, 8);
+}
+
 }  // namespace
 }  // namespace keenpoint::test

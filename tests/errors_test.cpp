@@ -33,7 +33,7 @@ TEST_F(Errors, NameABadImage) {
   expect_refusal("image is 65536x65536; allowed: up to 4294967295 pixels",
                  [&] { harris(shaped({65536, 65536})); });
   expect_refusal("image.batch is -1", [&] { threshold(shaped({1, 1, 1, -1}), {}); });
-  expect_refusal("image.channels is 3; allowed: 1", [&] { fast(shaped({2, 2, 3})); });
+  expect_refusal("image.channels is 3; allowed: 1", [&] { canny(shaped({2, 2, 3})); });
   expect_refusal("image.channels is 2; allowed: 1, 3 or 4", [&] { to_grey(shaped({2, 2, 2})); });
   expect_refusal("image.batch is 2; allowed: 1", [&] { fast(shaped({2, 2, 1, 2})); });
   expect_refusal("image.strides is",

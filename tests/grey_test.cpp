@@ -32,5 +32,26 @@ TEST(Grey, MatchesTheReference) {
   });
 }
 
+TEST(Grey, IsWhatOtherOperationsMakeOfColour) {
+  Random random(1);
+  Grey colour(70, 40, 3);
+  colour.values = noise(3 * 70, 40).values;
+  const Grey grey = reference::to_grey(colour, ColorOrder::bgr);
+  const auto with_mask = ListSetup{.masks = {checkerboard(70, 40, 9)}};
+  expect_lists({colour.view()}, with_mask, {reference::fast(grey, {}, with_mask.around(0))}, random,
+               call_with(fast, FastOptions{.color = ColorOrder::bgr}));
+  expect_lists({colour.view()}, {}, {reference::corners(grey, CornerMethod::harris, {})}, random,
+               call_with(harris, CornerOptions{.color = ColorOrder::bgr}));
+  expect_map(colour, reference::corner_response(grey, {}),
+             [](Context& context, const auto& image, const auto& out) {
+               corner_response(context, image, out, {.color = ColorOrder::bgr});
+             });
+  expect_map(colour, convert<std::int16_t>(reference::sobel(grey, {}).gx),
+             [](Context& context, const auto& image, const auto& out) {
+               sobel(context, image, out, Image(PixelType::s16, out.shape),
+                     {.color = ColorOrder::bgr});
+             });
+}
+
 }  // namespace
 }  // namespace keenpoint::test

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/sweep.h"
+#include "keenpoint/opencv.h"
 #include "support/photos.h"
 
 namespace keenpoint::test {
@@ -148,6 +149,24 @@ TEST_F(OpenCv, GivesTheSameFastListUnderStrictTies) {
       });
     }
   }
+}
+
+TEST_F(OpenCv, TakesAndGivesItsOwnTypes) {
+  const cv::Mat region = as_mat(photos().front().grey)(cv::Rect(31, 17, 200, 150));
+  cv::Mat expected;
+  cv::Canny(region.clone(), expected, 50, 150);
+  cv::Mat edges(region.size(), CV_8U);
+  canny(default_context(), view_of(region), view_of(edges));
+  EXPECT_EQ(cv::norm(edges, expected, cv::NORM_INF), 0);
+
+  std::vector<cv::KeyPoint> theirs;
+  cv::FAST(region, theirs, 20);
+  ASSERT_FALSE(theirs.empty());
+  EXPECT_TRUE(std::ranges::equal(to_opencv(fast(view_of(region), {.ties = Ties::strict})), theirs,
+                                 {}, &cv::KeyPoint::hash, &cv::KeyPoint::hash));
+  EXPECT_EQ(view_of(cv::Mat(2, 2, CV_32FC3)).type, PixelType::f32);
+  EXPECT_THROW(view_of(cv::Mat(2, 2, CV_8S)), InvalidType);
+  EXPECT_THROW(fast(view_of(cv::Mat())), InvalidArgument);
 }
 
 TEST_F(OpenCv, GivesResponsesWithinTheTolerance) {

@@ -32,7 +32,7 @@ class Context {
   /// For the library's own use.
   explicit Context(std::unique_ptr<Backend> backend);
 
-  /// Queues work on the caller's `cudaStream_t`, which must outlive the context.
+  /// Queues work on the caller's `cudaStream_t`, which must exist whenever the context is used.
   static Context on_cuda_stream(void* stream, int device_index = 0);
 
   Context(Context&& other) noexcept;
@@ -43,6 +43,9 @@ class Context {
 
   /// Returns when all queued work has finished.
   void wait();
+
+  /// Whether a CUDA graph has captured a call, and so may still need the scratch memory.
+  [[nodiscard]] bool has_been_captured() const;
 
   /// For the library's own use.
   [[nodiscard]] Backend& backend() const;

@@ -17,9 +17,11 @@ struct ResponseOptions {
   double k = 0.04;  ///< Harris's weight on the trace, 0 to 1.
   /// Writes 0 where the response is not above this.
   std::optional<double> threshold{};
+  ColorOrder color =
+      ColorOrder::rgb;  ///< Of an image with 3 or 4 channels, which is turned to grey.
 };
 
-/// Writes the f32 response of a grey u8 image, scaled as in OpenCV, with the reflect101 border.
+/// Writes the f32 response of a u8 image, scaled as in OpenCV, with the reflect101 border.
 /// `out` must not overlap the image.
 void corner_response(Context& context, const ImageView& image, const MutableImageView& out,
                      const ResponseOptions& options = {});
@@ -35,9 +37,11 @@ struct CornerOptions {
   std::optional<double> threshold{};
   Ties ties = Ties::last;
   Selection selection{};
+  ColorOrder color =
+      ColorOrder::rgb;  ///< Of an image with 3 or 4 channels, which is turned to grey.
 };
 
-/// Finds the 3x3 maxima of the response that lie at least one pixel inside a grey u8 image. Points
+/// Finds the 3x3 maxima of the response that lie at least one pixel inside a u8 image. Points
 /// are in rank order, and their scores are responses.
 void harris(Context& context, const ImageView& image, const PointsOutput& out,
             const CornerOptions& options = {});

@@ -13,9 +13,11 @@ struct FastOptions {
   bool nms = true;     ///< Keeps only 3x3 maxima of the score, and no score of 0.
   Ties ties = Ties::last;
   Selection selection{};
+  ColorOrder color =
+      ColorOrder::rgb;  ///< Of an image with 3 or 4 channels, which is turned to grey.
 };
 
-/// Finds the corners of a grey u8 image that lie at least 3 pixels inside it. A score is the
+/// Finds the corners of a u8 image that lie at least 3 pixels inside it. A score is the
 /// largest threshold at which the pixel is still a corner.
 ///
 /// Points are in raster order, or in rank order with `max_points` or `min_distance`.

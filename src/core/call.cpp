@@ -53,6 +53,15 @@ MutableImageView Call::output(Name name, const MutableImageView& view) {
   return stand_in;
 }
 
+ImageView Call::grey_input(Name name, const ImageView& view, ColorOrder order) {
+  check_.choice("color", order, ColorOrder::bgr);
+  const ImageView pixels = input(name, view);
+  if (view.shape.channels == 1) return pixels;
+  const MutableImageView grey = backend_.workspace().take_image(view.type, grey_shape(view.shape));
+  backend_.to_grey(pixels, grey, order);
+  return grey;
+}
+
 PerImage Call::input(Name name, PerImage values) {
   return {input(name, as_image(values)).data, values.size};
 }

@@ -19,7 +19,10 @@ s32 in_magnitude_units(double threshold, const CannyOptions& options) {
 void canny(Context& context, const ImageView& image, const MutableImageView& out,
            const CannyOptions& options) {
   const Check check("canny");
-  check.image("image", image, {PixelType::u8});
+  check.image("image", image, {PixelType::u8}, {1, 3, 4});
+  // Not turned to grey unasked, since OpenCV's Canny does something else with colour.
+  if (image.shape.channels != 1)
+    check.refuse("image.channels", image.shape.channels, "1, which to_grey gives");
   check.number("low", options.low);
   check.number("high", options.high);
   check.one_of("size", options.size, {3, 5, 7});

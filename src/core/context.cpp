@@ -30,6 +30,8 @@ Device Context::device() const { return backend().device(); }
 
 void Context::wait() { backend().wait(); }
 
+bool Context::has_been_captured() const { return backend().workspace().keeps_outgrown(); }
+
 Backend& Context::backend() const {
   if (!backend_) Check("Context").refuse("context", "moved from", "a live context");
   return *backend_;

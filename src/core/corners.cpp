@@ -33,7 +33,7 @@ ResponsePlan plan_response(const Check& check, const ResponseOptions& options) {
 void find_corners(const Check& check, CornerMethod method, Context& context, const ImageView& image,
                   const PointsOutput& out, const CornerOptions& options) {
   Call call(context, check);
-  check.image("image", image, {PixelType::u8});
+  check.image("image", image, {PixelType::u8}, {1, 3, 4});
   check.range("quality", options.quality, 0, 1);
   const double threshold = options.threshold.value_or(0);
   check.range("threshold", threshold, 0, kInfinity);
@@ -42,7 +42,7 @@ void find_corners(const Check& check, CornerMethod method, Context& context, con
       .peaks = {1, plan_ties(check, options.ties), rules::order_of(static_cast<float>(threshold))},
       .quality = options.threshold ? 0 : static_cast<float>(options.quality)};
 
-  Detection detection(call, check, "image", image, options.selection, out);
+  Detection detection(call, check, "image", image, options.selection, out, options.color);
   detection.selection.ranked = true;
   detection.selection.border = std::max(detection.selection.border, 1);
   call.backend().corners(detection.image, plan, detection.selection, detection.sink);
@@ -55,18 +55,19 @@ void corner_response(Context& context, const ImageView& image, const MutableImag
                      const ResponseOptions& options) {
   const Check check("corner_response");
   Call call(context, check);
-  check.image("image", image, {PixelType::u8});
+  check.image("image", image, {PixelType::u8}, {1, 3, 4});
   const ResponsePlan plan = plan_response(check, options);
-  check.output("out", out, PixelType::f32, image.shape);
+  check.output("out", out, PixelType::f32, grey_shape(image.shape));
   check.apart("out", out, "image", image);
 
-  call.backend().corner_response(call.input("image", image), call.output("out", out), plan);
+  call.backend().corner_response(call.grey_input("image", image, options.color),
+                                 call.output("out", out), plan);
   call.finish();
 }
 
 Image corner_response(const ImageView& image, const ResponseOptions& options) {
   Check("corner_response").view("image", image);
-  Image out(PixelType::f32, image.shape, image.device());
+  Image out(PixelType::f32, grey_shape(image.shape), image.device());
   run_by_default(image, [&](Context& context) { corner_response(context, image, out, options); });
   return out;
 }

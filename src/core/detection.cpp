@@ -93,16 +93,16 @@ TieRule plan_ties(const Check& check, Ties ties) {
 }
 
 Detection::Detection(Call& call, const Check& check, Check::Name image_name, const ImageView& input,
-                     const Selection& options, const PointsOutput& out)
+                     const Selection& options, const PointsOutput& out, ColorOrder color)
     : selection(plan_selection(check, options, input.shape)),
       sink(make_sink(call, check, out, image_name, input, options.mask)),
-      image(call.input(image_name, input)) {
+      image(call.grey_input(image_name, input, color)) {
   selection.limit = static_cast<u32>(std::min<std::size_t>(selection.limit, sink.capacity()));
   if (selection.mask) {
     ImageView& mask = *selection.mask;
     mask = call.input("mask", mask);
     if (mask.shape.batch == 1) mask.strides.image = 0;
-    mask.shape = input.shape;
+    mask.shape = image.shape;
   }
 }
 

@@ -13,7 +13,7 @@ TieRule plan_ties(const Check& check, Ties ties);
 // The arguments of a back end's detector, made from a checked image.
 struct Detection {
   Detection(Call& call, const Check& check, Check::Name image_name, const ImageView& input,
-            const Selection& options, const PointsOutput& out);
+            const Selection& options, const PointsOutput& out, ColorOrder color = ColorOrder::rgb);
 
   SelectionPlan selection;
   PointSink sink;

@@ -7,12 +7,12 @@ namespace keenpoint {
 void fast(Context& context, const ImageView& image, const PointsOutput& out,
           const FastOptions& options) {
   const Check check("fast");
-  check.image("image", image, {PixelType::u8});
+  check.image("image", image, {PixelType::u8}, {1, 3, 4});
   check.range("threshold", options.threshold, 0, 255);
   const FastPlan plan{options.threshold, options.nms ? 1 : 0, plan_ties(check, options.ties)};
 
   Call call(context, check);
-  const Detection detection(call, check, "image", image, options.selection, out);
+  const Detection detection(call, check, "image", image, options.selection, out, options.color);
   call.backend().fast(detection.image, plan, detection.selection, detection.sink);
   call.finish();
 }

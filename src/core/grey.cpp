@@ -3,11 +3,6 @@
 #include "core/call.h"
 
 namespace keenpoint {
-namespace {
-
-Shape grey_shape(Shape shape) { return {shape.width, shape.height, 1, shape.batch}; }
-
-}  // namespace
 
 void to_grey(Context& context, const ImageView& image, const MutableImageView& out,
              ColorOrder order) {

@@ -18,6 +18,8 @@ inline std::size_t dense_bytes(PixelType type, Shape shape) {
   return pixel_count(shape) * shape.channels * shape.batch * size_of(type);
 }
 
+inline Shape grey_shape(Shape shape) { return {shape.width, shape.height, 1, shape.batch}; }
+
 // Each row is interleaved without gaps.
 bool has_packed_rows(const ImageView& view);
 // And each image's rows follow one another.

@@ -35,6 +35,7 @@ class Workspace {
 
   // From now on outgrown buffers stay alive: a captured graph may still use them.
   void keep_outgrown() { keeps_outgrown_ = true; }
+  [[nodiscard]] bool keeps_outgrown() const { return keeps_outgrown_; }
 
  private:
   void grow(Buffer& buffer, std::size_t bytes);

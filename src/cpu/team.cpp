@@ -6,8 +6,10 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/float_mode.h"
+#include "core/fork.h"
 #include "core/layout.h"
 
 namespace keenpoint::cpu {
@@ -17,6 +19,10 @@ namespace {
 constexpr double kLeastParallelNanoseconds = 60e3;
 constexpr double kLeastBandNanoseconds = 25e3;
 constexpr int kBandsPerThread = 4;  // Evens out pictures that are busier in some rows.
+
+// A child has none of oneTBB's threads, and one of them may have held a lock when it was forked. So
+// once those have started, a child leaves oneTBB alone and works on the calling thread.
+constinit ForkWatch tbb_threads;
 
 double nanoseconds_for(Shape shape, Cost cost) {
   return static_cast<double>(pixel_count(shape)) * cost.nanoseconds_per_pixel;
@@ -47,7 +53,9 @@ struct ThreadPool::Arena {
 ThreadPool::ThreadPool(int threads, bool eager)
     : threads_(threads > 0 ? threads : tbb::info::default_concurrency()), eager_(eager) {}
 
-ThreadPool::~ThreadPool() = default;
+ThreadPool::~ThreadPool() {
+  if (arena_ && !tbb_threads.claim()) std::ignore = arena_.release();
+}
 
 int ThreadPool::band_count(Shape shape, Cost cost) const {
   if (threads_ == 1) return 1;
@@ -78,6 +86,13 @@ void ThreadPool::for_each_image(Shape shape, Cost cost, Task<int, const Team&> t
 }
 
 void ThreadPool::run(int count, Task<int, Worker&> task) {
+  if (!tbb_threads.claim()) {
+    for (int i = 0; i < count; ++i) {
+      const ScratchScope scope(lead_);
+      task(i, lead_);
+    }
+    return;
+  }
   if (!arena_)
     arena_ = std::make_unique<Arena>(std::min(threads_, tbb::info::default_concurrency()));
   const auto run_one = [&](const tbb::blocked_range<int>& one) {

@@ -11,7 +11,7 @@ GpuBackend::GpuBackend(Device device, std::unique_ptr<Runtime> runtime)
 
 GpuBackend::~GpuBackend() {
   try {
-    runtime_->wait();
+    runtime_->close();
   } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch)
     // A device that has failed, or been shut down, runs nothing on the workspace any more.
   }

@@ -53,6 +53,8 @@ class Runtime {
   virtual void launch(std::string_view kernel, Grid grid, int threads,
                       std::span<const std::byte> arguments) = 0;
   virtual void wait() = 0;
+  // Comes before the workspace is freed.
+  virtual void close() { wait(); }
 
   // The quickest way for a few bytes to reach the host: kernels write them to the mailbox, and
   // `collect` waits for them.

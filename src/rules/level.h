@@ -14,10 +14,11 @@ struct Mass {
 
 KP_INLINE Mass operator+(Mass a, Mass b) { return {a.count + b.count, a.sum + b.sum}; }
 
-// The pixels that are at most `level`. A count of 0 is no split at all.
+// The pixels that are at most `level`. A count of 0, with a merit of 0, is no split at all.
 struct Split {
   Mass lower;
   int level;
+  double merit;  // An estimate.
 };
 
 // An unsigned integer that holds Otsu's cross products, which need up to 218 bits.
@@ -63,34 +64,30 @@ class Wide {
   u32 limbs_[kLimbs];
 };
 
-// Whether split `a` has a greater merit, (S n - s N)^2 / (n (N - n)), than split `b`.
-KP_INLINE bool has_greater_merit(Mass a, Mass b, Mass all) {
-  const auto weight = [&](Mass lower) { return lower.count * (all.count - lower.count); };
-  // The merit is also the weight times the squared gap between the two means. The gap is at least
-  // 1 and the means are below 2^16, so this is within 2^-34 of it, and decides all but near ties.
-  const auto estimate = [&](Mass lower) {
-    const auto mean = [](u64 sum, u64 count) {
-      return static_cast<double>(sum) / static_cast<double>(count);
-    };
-    const double gap =
-        mean(all.sum - lower.sum, all.count - lower.count) - mean(lower.sum, lower.count);
-    return static_cast<double>(weight(lower)) * gap * gap;
-  };
-  const double lead = estimate(a) - estimate(b);
-  if (Abs(lead) > 0x1p-30 * estimate(a)) return lead > 0;
+KP_INLINE u64 weight_of(Mass lower, Mass all) { return lower.count * (all.count - lower.count); }
 
+// Otsu's merit, (S n - s N)^2 / (n (N - n)), is also the weight times the squared gap between the
+// two means. The gap is at least 1 and the means are below 2^16, so this is within 2^-33 of it.
+KP_INLINE double estimate_merit(Mass lower, Mass all) {
+  const auto real = [](u64 value) { return static_cast<double>(static_cast<s64>(value)); };
+  const double spread = real(all.sum - lower.sum) * real(lower.count) -
+                        real(lower.sum) * real(all.count - lower.count);
+  return spread * spread / real(weight_of(lower, all));
+}
+
+KP_INLINE bool has_greater_merit(const Split& a, const Split& b, Mass all) {
+  if (Abs(a.merit - b.merit) > 0x1p-30 * a.merit) return a.merit > b.merit;
   const auto numerator = [&](Mass lower) {
     const Wide spread = Wide(all.sum) * Wide(lower.count) - Wide(lower.sum) * Wide(all.count);
     return spread * spread;
   };
-  return numerator(a) * Wide(weight(b)) > numerator(b) * Wide(weight(a));
+  return numerator(a.lower) * Wide(weight_of(b.lower, all)) >
+         numerator(b.lower) * Wide(weight_of(a.lower, all));
 }
 
 // The better of two splits, of which `lower` has the lower level and so wins a tie.
 KP_INLINE Split better_split(Split lower, Split higher, Mass all) {
-  if (higher.lower.count == 0) return lower;
-  if (lower.lower.count == 0) return higher;
-  return has_greater_merit(higher.lower, lower.lower, all) ? higher : lower;
+  return higher.lower.count != 0 && has_greater_merit(higher, lower, all) ? higher : lower;
 }
 
 KP_INLINE Mass mass_of(const u32* histogram, int begin, int end) {
@@ -101,11 +98,12 @@ KP_INLINE Mass mass_of(const u32* histogram, int begin, int end) {
 
 // Otsu's best split among the levels begin..end-1, given the mass of the bins before them.
 KP_INLINE Split best_split(const u32* histogram, int begin, int end, Mass lower, Mass all) {
-  Split best{{0, 0}, 0};
+  Split best{{0, 0}, 0, 0};
   for (int level = begin; level < end; ++level) {
     if (histogram[level] == 0) continue;
     lower = lower + mass_of(histogram, level, level + 1);
-    if (lower.count < all.count) best = better_split(best, {lower, level}, all);
+    if (lower.count < all.count)
+      best = better_split(best, {lower, level, estimate_merit(lower, all)}, all);
   }
   return best;
 }

@@ -55,9 +55,16 @@ const Driver& cu() {
   return driver;
 }
 
+void check_not_forked() {
+  static constinit ForkWatch started;
+  if (!started.claim()) refuse_forked("CUDA");
+}
+
 template <typename... Parts>
 void check(CUresult result, const Parts&... action) {
   if (result == CUDA_SUCCESS) return;
+  // What even cuInit says if another library had started CUDA before a fork.
+  if (result == CUDA_ERROR_NOT_INITIALIZED) refuse_forked("CUDA");
   const char* reason = "unknown error";
   cu().cuGetErrorString(result, &reason);
   throw DeviceError(concat("CUDA could not ", action..., ": ", reason != nullptr ? reason : "?"));
@@ -144,7 +151,10 @@ class CudaRuntime final : public Runtime {
     if (owns_stream_) cu().cuStreamDestroy(stream_);
   }
 
-  void begin_call() override { call_.emplace(context_); }
+  void begin_call() override {
+    check_not_forked();
+    call_.emplace(context_);
+  }
   void end_call() noexcept override { call_.reset(); }
 
   [[nodiscard]] bool is_capturing() const override {
@@ -176,9 +186,15 @@ class CudaRuntime final : public Runtime {
   }
 
   void wait() override {
+    check_not_forked();
     const Scope scope(context_);
     refuse_capture();
     check(cu().cuStreamSynchronize(stream_), "finish its work");
+  }
+
+  // The caller's stream may be gone by now. Freeing the workspace waits for the device anyway.
+  void close() override {
+    if (owns_stream_) wait();
   }
 
   // Pinned host memory, which kernels write directly.
@@ -255,5 +271,6 @@ class CudaPlatform final : public Platform {
 keenpoint::Platform& keenpoint::cuda_platform() {
   // Never destroyed, since other threads and static objects may still hold contexts at exit.
   static auto* const platform = new gpu::CudaPlatform;
+  gpu::check_not_forked();
   return *platform;
 }

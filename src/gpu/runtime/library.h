@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include "core/check.h"
+#include "core/fork.h"
 #include "keenpoint/error.h"
 
 // Declares a member for one of the library's functions. A vendor's header may rename the function
@@ -12,6 +13,12 @@
 #define KP_IMPORT(name) decltype(&::name) name = find<decltype(&::name)>(KP_QUOTE(name))
 
 namespace keenpoint::gpu {
+
+[[noreturn]] inline void refuse_forked(const char* driver) {
+  throw DeviceError(concat(driver,
+                           " was started before this process was forked, and cannot be used in it: "
+                           "start processes with the \"spawn\" method"));
+}
 
 // It is never unloaded: drivers keep threads and exit handlers.
 class Library {

@@ -56,6 +56,12 @@ const Driver& cl() {
   return driver;
 }
 
+constinit ForkWatch started;
+
+void check_not_forked() {
+  if (!started.claim()) refuse_forked("OpenCL");
+}
+
 template <typename... Parts>
 void check(cl_int status, const Parts&... action) {
   if (status != CL_SUCCESS)
@@ -165,11 +171,15 @@ class OpenClRuntime final : public Runtime {
   }
 
   ~OpenClRuntime() override {
+    if (!started.claim()) return;
     for (const auto& [name, kernel] : kernels_) cl().clReleaseKernel(kernel);
     cl().clReleaseCommandQueue(queue_);
   }
 
-  void begin_call() override { slots_.fill(nullptr); }
+  void begin_call() override {
+    check_not_forked();
+    slots_.fill(nullptr);
+  }
   void end_call() noexcept override {}
   [[nodiscard]] bool is_capturing() const override { return false; }
 
@@ -222,7 +232,10 @@ class OpenClRuntime final : public Runtime {
           "launch ", name);
   }
 
-  void wait() override { check(cl().clFinish(queue_), "finish its work"); }
+  void wait() override {
+    check_not_forked();
+    check(cl().clFinish(queue_), "finish its work");
+  }
 
   MutableAddress mailbox(std::size_t bytes) override {
     if (mailbox_.size() < bytes) {
@@ -287,7 +300,9 @@ class OpenClPlatform final : public Platform {
     cl_mem buffer =
         cl().clCreateBuffer(devices_[index].context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
     check(status, "allocate ", bytes, " bytes on opencl:", index);
-    return {buffer, cl().clReleaseMemObject};
+    return {buffer, [](cl_mem owned) {
+              if (started.claim()) cl().clReleaseMemObject(owned);
+            }};
   }
 
   std::unique_ptr<Backend> make_backend(int index, const BackendOptions& /*options*/) override {
@@ -305,5 +320,6 @@ class OpenClPlatform final : public Platform {
 keenpoint::Platform& keenpoint::opencl_platform() {
   // Never destroyed, since other threads and static objects may still hold contexts at exit.
   static auto* const platform = new gpu::OpenClPlatform;
+  gpu::check_not_forked();
   return *platform;
 }

@@ -1,0 +1,57 @@
+"""Fast edges and corners, with the same answer on every device.
+
+Every call takes NumPy, PyTorch, CuPy and JAX arrays where they live, and gives back the same kind.
+These keywords are common to all:
+
+layout
+    The order of the axes: "HW", "HWC", "CHW", "NHW", "NHWC" or "NCHW". Without it an array is
+    (H, W), or (H, W, C) with 1, 3 or 4 channels. A list of images is a batch too.
+device
+    Where the work runs, such as "cpu" or "cuda:0". By default that is where the image lives. On a
+    GPU it is queued on the current stream of the image's library.
+context
+    A `Context` to run on, in place of this thread's own.
+out
+    For calls that make an image: the array to write it to.
+"""
+
+from keenpoint._core import (
+    Context,
+    DeviceError,
+    __version__,
+    canny,
+    corner_response,
+    devices,
+    fast,
+    harris,
+    nms,
+    peaks,
+    set_num_threads,
+    shi_tomasi,
+    sobel,
+    threshold,
+    threshold_level,
+    to_grey,
+)
+from keenpoint._points import Keypoints, PaddedKeypoints
+
+__all__ = [
+    "Context",
+    "DeviceError",
+    "Keypoints",
+    "PaddedKeypoints",
+    "__version__",
+    "canny",
+    "corner_response",
+    "devices",
+    "fast",
+    "harris",
+    "nms",
+    "peaks",
+    "set_num_threads",
+    "shi_tomasi",
+    "sobel",
+    "threshold",
+    "threshold_level",
+    "to_grey",
+]

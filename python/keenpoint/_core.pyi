@@ -1,0 +1,312 @@
+from collections.abc import Sequence
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict, overload
+
+from typing_extensions import Unpack
+
+from keenpoint._points import Keypoints, PaddedKeypoints
+
+__version__: str
+
+class _DLPack(Protocol):
+    def __dlpack__(self) -> Any: ...
+
+class _Picture(Protocol):
+    def getbands(self) -> tuple[str, ...]: ...
+
+_Image: TypeAlias = _DLPack | _Picture
+_Images: TypeAlias = list[Any] | tuple[Any, ...]
+_Single: TypeAlias = Literal["HW", "HWC", "CHW"]
+_Batched: TypeAlias = Literal["NHW", "NHWC", "NCHW"]
+_Color: TypeAlias = Literal["rgb", "bgr"]
+_Ties: TypeAlias = Literal["last", "strict", "all"]
+_Method: TypeAlias = Literal["otsu", "triangle"]
+_Values: TypeAlias = float | Sequence[float] | _DLPack
+
+class DeviceError(RuntimeError): ...
+
+class Context:
+    def __init__(self, device: str | None = None, *, threads: int = 0) -> None: ...
+
+def devices() -> list[str]: ...
+def set_num_threads(threads: int) -> None: ...
+def _allocate(shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> Any: ...
+
+class _Where(TypedDict, total=False):
+    device: object
+    context: Context | None
+
+class _Map(_Where, total=False):
+    layout: _Single | _Batched | None
+    out: Any
+
+class _Selection(_Where, total=False):
+    ties: _Ties
+    max_points: int | None
+    min_distance: float
+    mask: _Image | _Images | None
+    border: int
+
+class _Grey(_Map, total=False):
+    color: _Color
+
+class _Threshold(_Map, total=False):
+    mode: Literal["binary", "binary_inv", "trunc", "to_zero", "to_zero_inv"]
+
+class _Sobel(_Grey, total=False):
+    size: int
+    border: Literal["reflect101", "reflect", "replicate", "constant"]
+
+class _Canny(_Map, total=False):
+    size: int
+    norm: Literal["l1", "l2"]
+
+class _Response(_Grey, total=False):
+    block: int
+    size: int
+    k: float
+    threshold: float | None
+
+class _Nms(_Map, total=False):
+    ties: _Ties
+
+class _Fast(_Selection, total=False):
+    nms: bool
+    color: _Color
+
+class _ShiTomasi(_Selection, total=False):
+    block: int
+    size: int
+    quality: float
+    threshold: float | None
+    color: _Color
+
+class _Harris(_ShiTomasi, total=False):
+    k: float
+
+class _Peaks(_Selection, total=False):
+    threshold: float
+
+@overload
+def to_grey(image: _Images, **options: Unpack[_Grey]) -> list[Any]: ...
+@overload
+def to_grey(image: _Image, **options: Unpack[_Grey]) -> Any: ...
+@overload
+def threshold(
+    image: _Images,
+    level: _Values | _Method,
+    max_value: _Values | None = None,
+    **options: Unpack[_Threshold],
+) -> list[Any]: ...
+@overload
+def threshold(
+    image: _Image,
+    level: _Values | _Method,
+    max_value: _Values | None = None,
+    **options: Unpack[_Threshold],
+) -> Any: ...
+@overload
+def sobel(image: _Images, **options: Unpack[_Sobel]) -> list[tuple[Any, Any]]: ...
+@overload
+def sobel(image: _Image, **options: Unpack[_Sobel]) -> tuple[Any, Any]: ...
+@overload
+def canny(image: _Images, low: float, high: float, **options: Unpack[_Canny]) -> list[Any]: ...
+@overload
+def canny(image: _Image, low: float, high: float, **options: Unpack[_Canny]) -> Any: ...
+@overload
+def corner_response(
+    image: _Images, method: Literal["harris", "shi_tomasi"] = "harris", **options: Unpack[_Response]
+) -> list[Any]: ...
+@overload
+def corner_response(
+    image: _Image, method: Literal["harris", "shi_tomasi"] = "harris", **options: Unpack[_Response]
+) -> Any: ...
+@overload
+def nms(scores: _Images, radius: int = 1, **options: Unpack[_Nms]) -> list[Any]: ...
+@overload
+def nms(scores: _Image, radius: int = 1, **options: Unpack[_Nms]) -> Any: ...
+@overload
+def threshold_level(
+    image: _Images,
+    method: _Method = "otsu",
+    *,
+    layout: _Single | None = None,
+    **options: Unpack[_Where],
+) -> list[float]: ...
+@overload
+def threshold_level(
+    image: _Image,
+    method: _Method = "otsu",
+    *,
+    layout: _Single | None = None,
+    **options: Unpack[_Where],
+) -> float: ...
+@overload
+def threshold_level(
+    image: _Image, method: _Method = "otsu", *, layout: _Batched, **options: Unpack[_Where]
+) -> Any: ...
+@overload
+def fast(
+    image: _Image,
+    threshold: int = 20,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_Fast],
+) -> Keypoints: ...
+@overload
+def fast(
+    image: _Image,
+    threshold: int = 20,
+    *,
+    layout: _Batched,
+    padded: Literal[False] = False,
+    **options: Unpack[_Fast],
+) -> list[Keypoints]: ...
+@overload
+def fast(
+    image: _Image,
+    threshold: int = 20,
+    *,
+    layout: _Single | _Batched | None = None,
+    padded: Literal[True],
+    **options: Unpack[_Fast],
+) -> PaddedKeypoints: ...
+@overload
+def fast(
+    image: _Images,
+    threshold: int = 20,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_Fast],
+) -> list[Keypoints]: ...
+@overload
+def fast(
+    image: _Images,
+    threshold: int = 20,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[True],
+    **options: Unpack[_Fast],
+) -> list[PaddedKeypoints]: ...
+@overload
+def harris(
+    image: _Image,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_Harris],
+) -> Keypoints: ...
+@overload
+def harris(
+    image: _Image, *, layout: _Batched, padded: Literal[False] = False, **options: Unpack[_Harris]
+) -> list[Keypoints]: ...
+@overload
+def harris(
+    image: _Image,
+    *,
+    layout: _Single | _Batched | None = None,
+    padded: Literal[True],
+    **options: Unpack[_Harris],
+) -> PaddedKeypoints: ...
+@overload
+def harris(
+    image: _Images,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_Harris],
+) -> list[Keypoints]: ...
+@overload
+def harris(
+    image: _Images,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[True],
+    **options: Unpack[_Harris],
+) -> list[PaddedKeypoints]: ...
+@overload
+def shi_tomasi(
+    image: _Image,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_ShiTomasi],
+) -> Keypoints: ...
+@overload
+def shi_tomasi(
+    image: _Image,
+    *,
+    layout: _Batched,
+    padded: Literal[False] = False,
+    **options: Unpack[_ShiTomasi],
+) -> list[Keypoints]: ...
+@overload
+def shi_tomasi(
+    image: _Image,
+    *,
+    layout: _Single | _Batched | None = None,
+    padded: Literal[True],
+    **options: Unpack[_ShiTomasi],
+) -> PaddedKeypoints: ...
+@overload
+def shi_tomasi(
+    image: _Images,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_ShiTomasi],
+) -> list[Keypoints]: ...
+@overload
+def shi_tomasi(
+    image: _Images,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[True],
+    **options: Unpack[_ShiTomasi],
+) -> list[PaddedKeypoints]: ...
+@overload
+def peaks(
+    scores: _Image,
+    radius: int = 1,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_Peaks],
+) -> Keypoints: ...
+@overload
+def peaks(
+    scores: _Image,
+    radius: int = 1,
+    *,
+    layout: _Batched,
+    padded: Literal[False] = False,
+    **options: Unpack[_Peaks],
+) -> list[Keypoints]: ...
+@overload
+def peaks(
+    scores: _Image,
+    radius: int = 1,
+    *,
+    layout: _Single | _Batched | None = None,
+    padded: Literal[True],
+    **options: Unpack[_Peaks],
+) -> PaddedKeypoints: ...
+@overload
+def peaks(
+    scores: _Images,
+    radius: int = 1,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_Peaks],
+) -> list[Keypoints]: ...
+@overload
+def peaks(
+    scores: _Images,
+    radius: int = 1,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[True],
+    **options: Unpack[_Peaks],
+) -> list[PaddedKeypoints]: ...

@@ -1,0 +1,118 @@
+"""How each array library lends its memory, names its stream and makes an array.
+
+A library is imported only once one of its arrays has been passed in, and so is already loaded.
+"""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+_LEGACY_STREAM = 0
+
+
+class Framework:
+    """Any library that speaks DLPack, such as JAX.
+
+    Its stream is unknown, so work runs on the legacy default stream and each call waits for it.
+    """
+
+    # Whether `make` gives the library's own arrays, which are writable and ordered by its stream.
+    is_native = False
+
+    def lend(self, array: Any) -> tuple[object, int]:
+        """A buffer or a DLPack capsule for the array's memory, and the stream that orders it."""
+        return array.__dlpack__(), _LEGACY_STREAM
+
+    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> Any:
+        """A writable array on the device of `like`."""
+        from keenpoint._core import _allocate
+
+        return _allocate(shape, dtype, like, zeroed)
+
+    def finish(self, array: Any, like: Any) -> Any:
+        """Turns an array from `make`, once it has been written, into one of this library's."""
+        if hasattr(like, "__array_namespace__"):
+            return like.__array_namespace__().from_dlpack(array)
+        return array
+
+
+class NumPy(Framework):
+    is_native = True
+
+    def __init__(self) -> None:
+        import numpy
+
+        self._numpy = numpy
+
+    def lend(self, array: Any) -> tuple[object, int]:
+        # Unlike DLPack, the buffer protocol takes read-only arrays and odd strides in any version.
+        return array, _LEGACY_STREAM
+
+    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> Any:
+        return self._numpy.zeros(shape, dtype) if zeroed else self._numpy.empty(shape, dtype)
+
+
+class Pillow(NumPy):
+    def lend(self, array: Any) -> tuple[object, int]:
+        # The numbers in other modes, such as a palette's indices, are not brightness or RGB.
+        if array.mode in ("1", "LA", "La"):
+            array = array.convert("L")
+        elif array.mode not in ("L", "RGB", "RGBA", "I", "F") and not array.mode.startswith("I;"):
+            array = array.convert("RGB")
+        pixels = self._numpy.asarray(array)
+        return pixels.astype(pixels.dtype.newbyteorder("="), copy=False), _LEGACY_STREAM
+
+
+class PyTorch(Framework):
+    is_native = True
+
+    def __init__(self) -> None:
+        self._torch = sys.modules["torch"]
+        self._to_dlpack = self._torch.utils.dlpack.to_dlpack
+
+    def lend(self, array: Any) -> tuple[object, int]:
+        if array.is_neg():
+            raise ValueError("the tensor is lazily negated; allowed: its resolve_neg()")
+        # What torch.cuda.current_stream() wraps, which takes several microseconds more.
+        stream = (
+            self._torch._C._cuda_getCurrentRawStream(array.get_device())
+            if array.is_cuda
+            else _LEGACY_STREAM
+        )
+        return self._to_dlpack(array), stream
+
+    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> Any:
+        make = like.new_zeros if zeroed else like.new_empty
+        return make(shape, dtype=getattr(self._torch, dtype))
+
+
+class CuPy(Framework):
+    is_native = True
+
+    def __init__(self) -> None:
+        self._cupy = sys.modules["cupy"]
+
+    def lend(self, array: Any) -> tuple[object, int]:
+        # -1 asks for no synchronisation, since the work goes on CuPy's own stream.
+        return array.__dlpack__(stream=-1), self._cupy.cuda.get_current_stream(array.device.id).ptr
+
+    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> Any:
+        with like.device:
+            return self._cupy.zeros(shape, dtype) if zeroed else self._cupy.empty(shape, dtype)
+
+
+_KNOWN = (
+    ("numpy", "ndarray", NumPy),
+    ("torch", "Tensor", PyTorch),
+    ("cupy", "ndarray", CuPy),
+    ("PIL.Image", "Image", Pillow),
+)
+
+
+def framework_of(kind: type) -> Framework | None:
+    """The framework of arrays of this type, or None if they are not arrays."""
+    for module, name, framework in _KNOWN:
+        if issubclass(kind, getattr(sys.modules.get(module), name, ())):
+            return framework()
+    return Framework() if hasattr(kind, "__dlpack__") else None

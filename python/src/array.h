@@ -1,0 +1,77 @@
+// A Python array whose memory is lent for the length of a call.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "core/check.h"
+#include "keenpoint/image.h"
+
+namespace keenpoint::python {
+
+namespace nb = nanobind;
+
+// NumPy's name for a pixel type.
+const char* dtype_of(PixelType type);
+
+// An object of _frameworks.py with its methods looked up.
+struct Framework {
+  nb::object lend;
+  nb::object make;
+  nb::object finish;
+  bool is_native;
+
+  // Null for an object that is not an array.
+  static const Framework* of(nb::handle object);
+};
+
+// It is made and destroyed with the GIL held. Its fields can be read without.
+class Array {
+ public:
+  static constexpr int kMaxAxes = 4;
+
+  // `name` is the argument's, for errors.
+  Array(const Check& check, const char* name, nb::handle object);
+
+  // A new array of this one's kind, on its device.
+  [[nodiscard]] Array make(std::span<const std::size_t> extents, const char* new_dtype,
+                           bool zeroed = false) const;
+  // What the caller gets for an array that this one has made.
+  [[nodiscard]] nb::object finish(const Array& made) const;
+
+  [[nodiscard]] std::string shape_text() const;
+
+  Check check;
+  const char* name;
+  nb::object object;
+  const Framework* framework;
+  MutableAddress data;
+  void* stream = nullptr;
+  bool is_writable = false;
+  std::string dtype;
+  int axes = 0;
+  std::array<std::size_t, kMaxAxes> shape{};
+  std::array<std::ptrdiff_t, kMaxAxes> strides{};
+
+ private:
+  struct Release {
+    void operator()(Py_buffer* buffer) const;
+  };
+
+  void read_buffer(nb::handle lent);
+  void read_capsule(nb::handle lent);
+  void set_axes(std::size_t count);
+
+  std::unique_ptr<Py_buffer, Release> buffer_;
+  nb::ndarray<nb::ro> tensor_;
+};
+
+// For a library that cannot make a writable array: one that it can take through DLPack.
+nb::object allocate(const nb::tuple& shape, const std::string& dtype, nb::handle like, bool zeroed);
+
+}  // namespace keenpoint::python

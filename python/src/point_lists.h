@@ -1,0 +1,21 @@
+// Runs a detector and hands its points to Python.
+#pragma once
+
+#include <functional>
+
+#include "session.h"
+
+namespace keenpoint::python {
+
+// Called by the session's work, perhaps twice.
+using Detect = std::function<void(Context&, const ImageView&, const PointsOutput&)>;
+
+// A Keypoints, or a list of them for a batch.
+nb::object exact_points(Session& session, const Detect& detect,
+                        std::optional<std::int64_t> max_points);
+
+// A PaddedKeypoints.
+nb::object padded_points(Session& session, const Detect& detect,
+                         std::optional<std::int64_t> max_points);
+
+}  // namespace keenpoint::python

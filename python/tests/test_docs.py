@@ -1,0 +1,66 @@
+"""The manual's examples run, and the stubs match the module."""
+
+import ast
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, Kind
+from PIL import Image
+
+import keenpoint as kp
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks_of(language):
+    found = [
+        pytest.param(block, id=f"{page.stem}-{index}")
+        for page in PAGES
+        for index, block in enumerate(
+            re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
+        )
+    ]
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("block", blocks_of("python"))
+def test_python_examples(block, tmp_path, monkeypatch, colour):
+    if "cuda" in block:
+        Kind("torch-cuda")
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(colour).save("photo.jpg")
+    exec(block, {})
+
+
+@pytest.mark.parametrize("block", blocks_of("cpp"))
+def test_cpp_examples_come_from_programs_that_are_run(block):
+    programs = [*(ROOT / "examples").glob("*.cpp"), ROOT / "tests/opencv_test.cpp"]
+    assert any("".join(block.split()) in "".join(path.read_text().split()) for path in programs)
+
+
+def parameters_of(function):
+    return {argument.arg for argument in function.args.args + function.args.kwonlyargs}
+
+
+def test_stubs_name_every_parameter():
+    stubs = ast.parse((Path(kp.__file__).parent / "_core.pyi").read_text()).body
+    keywords = {}
+    checked = set()
+    for node in stubs:
+        if isinstance(node, ast.ClassDef):
+            inherited = [keywords.get(base.id, set()) for base in node.bases]
+            own = {field.target.id for field in node.body if isinstance(field, ast.AnnAssign)}
+            keywords[node.name] = own.union(*inherited)
+        elif isinstance(node, ast.FunctionDef) and node.name in kp.__all__:
+            signature, documentation, _ = getattr(kp, node.name).__nb_signature__[0]
+            real = ast.parse(re.sub(r"\\=?\d+", "None", signature) + ": ...").body[0]
+            unpacked = keywords[node.args.kwarg.annotation.slice.id] if node.args.kwarg else set()
+            assert parameters_of(node) | unpacked == parameters_of(real), node.name
+            assert documentation
+            checked.add(node.name)
+    assert checked == {
+        name for name in kp.__all__ if callable(f := getattr(kp, name)) and not inspect.isclass(f)
+    }
