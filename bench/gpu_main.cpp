@@ -99,7 +99,9 @@ void add_measurements(const GpuOperation& operation, const std::string& clock) {
       if (has_peer) add(input, "peer");
     }
   }
-  if (clock == "wall") add(batch(), "ours");
+  if (clock != "wall") return;
+  add(batch(), "ours");
+  add(unusual_inputs().front(), "ours");
 }
 
 // The mean of each part over the frames.
@@ -115,8 +117,9 @@ Parts mean_over_frames(const GpuOperation& operation, const std::string& suffix)
 }
 
 void print_tables() {
-  std::vector<std::vector<std::string>> photos{
-      {"operation", "wall", "kernel", "batch, a frame", "NPP wall", "NPP kernel", "kernel ratio"}};
+  std::vector<std::vector<std::string>> photos{{"operation", "wall", "kernel", "batch, a frame",
+                                                "wall at 64x64", "NPP wall", "NPP kernel",
+                                                "kernel ratio"}};
   std::vector<std::vector<std::string>> kernels{{"operation", "kernels"}};
   std::vector<std::vector<std::string>> unusual{{"operation"}};
   for (const Input& input : unusual_inputs()) unusual[0].push_back(input.name);
@@ -130,8 +133,10 @@ void print_tables() {
     const auto peer = mean("/peer/kernel");
     const auto batched = microseconds("gpu/" + operation.name + "/batch/ours/wall");
     photos.push_back({operation.name, figure(mean("/ours/wall"), 1), figure(ours, 1),
-                      batched ? figure(*batched / kBatch, 1) : "", figure(mean("/peer/wall"), 1),
-                      figure(peer, 1), ours && peer ? figure(*peer / *ours, 1, "x") : ""});
+                      batched ? figure(*batched / kBatch, 1) : "",
+                      figure(microseconds("gpu/" + operation.name + "/64x64/ours/wall"), 1),
+                      figure(mean("/peer/wall"), 1), figure(peer, 1),
+                      ours && peer ? figure(*peer / *ours, 1, "x") : ""});
 
     std::string parts;
     for (const auto& [part, time] : mean_over_frames(operation, "/ours/kernel")) {

@@ -85,7 +85,7 @@ def beside_cv2(name: str) -> list[str]:
 
 
 def call_costs(label: str, image: Any, wait: Callable[[], object]) -> list[str]:
-    """Whole calls on an 8x8 image, where the work is next to nothing."""
+    """Whole calls on a small image, to set beside the C++ benchmarks' times for the same one."""
     row = [label]
     for name in "threshold", "fast":
         row.append(f"{microseconds(partial(CONTESTS[name][0], image)):.1f}")
@@ -116,8 +116,7 @@ def main() -> None:
         map(beside_cv2, CONTESTS),
     )
 
-    tiny = np.zeros((8, 8), np.uint8)
-    tiny[4, 4] = 255
+    tiny = tiled_photos(64, 64)[0]
     costs = [call_costs("NumPy", tiny, lambda: None)]
     has_gpu = "cuda:0" in kp.devices()
     if has_gpu and importlib.util.find_spec("torch"):
@@ -126,7 +125,7 @@ def main() -> None:
     if has_gpu and importlib.util.find_spec("cupy"):
         cupy = importlib.import_module("cupy")
         costs.append(call_costs("CuPy", cupy.asarray(tiny), cupy.cuda.Device().synchronize))
-    print_table("Microseconds for a whole call at 8x8", ["array", "threshold", "fast"], costs)
+    print_table("Microseconds for a whole call at 64x64", ["array", "threshold", "fast"], costs)
     if has_gpu:
         header = ["operation", "one CPU thread, us", "cuda, us", "ratio"]
         print_table("From NumPy to NumPy at 4K, transfers included", header, [round_trip()])

@@ -24,11 +24,11 @@ class Framework:
         """A buffer or a DLPack capsule for the array's memory, and the stream that orders it."""
         return array.__dlpack__(), _LEGACY_STREAM
 
-    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> Any:
-        """A writable array on the device of `like`."""
+    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> tuple[Any, int]:
+        """A writable array without gaps on the device of `like`, and its address or else 0."""
         from keenpoint._core import _allocate
 
-        return _allocate(shape, dtype, like, zeroed)
+        return _allocate(shape, dtype, like, zeroed), 0
 
     def finish(self, array: Any, like: Any) -> Any:
         """Turns an array from `make`, once it has been written, into one of this library's."""
@@ -49,8 +49,8 @@ class NumPy(Framework):
         # Unlike DLPack, the buffer protocol takes read-only arrays and odd strides in any version.
         return array, _LEGACY_STREAM
 
-    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> Any:
-        return self._numpy.zeros(shape, dtype) if zeroed else self._numpy.empty(shape, dtype)
+    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> tuple[Any, int]:
+        return (self._numpy.zeros if zeroed else self._numpy.empty)(shape, dtype), 0
 
 
 class Pillow(NumPy):
@@ -82,9 +82,10 @@ class PyTorch(Framework):
         )
         return self._to_dlpack(array), stream
 
-    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> Any:
+    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> tuple[Any, int]:
         make = like.new_zeros if zeroed else like.new_empty
-        return make(shape, dtype=getattr(self._torch, dtype))
+        made = make(shape, dtype=getattr(self._torch, dtype))
+        return made, made.data_ptr()
 
 
 class CuPy(Framework):
@@ -97,9 +98,10 @@ class CuPy(Framework):
         # -1 asks for no synchronisation, since the work goes on CuPy's own stream.
         return array.__dlpack__(stream=-1), self._cupy.cuda.get_current_stream(array.device.id).ptr
 
-    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> Any:
+    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> tuple[Any, int]:
         with like.device:
-            return self._cupy.zeros(shape, dtype) if zeroed else self._cupy.empty(shape, dtype)
+            made = (self._cupy.zeros if zeroed else self._cupy.ndarray)(shape, dtype)
+        return made, made.data.ptr
 
 
 _KNOWN = (

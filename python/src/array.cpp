@@ -6,6 +6,7 @@
 #include <bit>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace keenpoint::python {
@@ -123,15 +124,37 @@ void Array::read_capsule(nb::handle lent) {
   }
 }
 
-Array Array::make(std::span<const std::size_t> extents, const char* new_dtype, bool zeroed) const {
+Array Array::make(std::span<const std::size_t> extents, PixelType type, bool zeroed) const {
   const auto sizes = nb::steal<nb::tuple>(PyTuple_New(static_cast<Py_ssize_t>(extents.size())));
   if (!sizes.is_valid()) throw nb::python_error();
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     PyTuple_SET_ITEM(sizes.ptr(), axis, nb::int_(extents[axis]).release().ptr());
   }
-  Array made(check, "out", framework->make(sizes, new_dtype, object, zeroed));
+  const auto pair =
+      nb::steal<nb::tuple>(framework->make(sizes, dtype_of(type), object, zeroed).release());
+  const auto address = nb::cast<std::uintptr_t>(pair[1]);
+  Array made = address == 0
+                   ? Array(check, "out", pair[0])
+                   : Array(*this, pair[0], reinterpret_cast<void*>(address), extents, type);
   made.is_writable = true;
   return made;
+}
+
+Array::Array(const Array& like, nb::handle array, void* address,
+             std::span<const std::size_t> extents, PixelType type)
+    : check(like.check),
+      name("out"),
+      object(nb::borrow(array)),
+      framework(like.framework),
+      data{address, 0, like.data.device},
+      stream(like.stream),
+      dtype(dtype_of(type)),
+      axes(static_cast<int>(extents.size())) {
+  std::ptrdiff_t stride = size_of(type);
+  for (int axis = axes - 1; axis >= 0; --axis) {
+    shape[axis] = extents[axis];
+    strides[axis] = std::exchange(stride, stride * static_cast<std::ptrdiff_t>(extents[axis]));
+  }
 }
 
 nb::object Array::finish(const Array& made) const {

@@ -39,7 +39,7 @@ class Array {
   Array(const Check& check, const char* name, nb::handle object);
 
   // A new array of this one's kind, on its device.
-  [[nodiscard]] Array make(std::span<const std::size_t> extents, const char* new_dtype,
+  [[nodiscard]] Array make(std::span<const std::size_t> extents, PixelType type,
                            bool zeroed = false) const;
   // What the caller gets for an array that this one has made.
   [[nodiscard]] nb::object finish(const Array& made) const;
@@ -62,6 +62,10 @@ class Array {
   struct Release {
     void operator()(Py_buffer* buffer) const;
   };
+
+  // For an array that `like` has just made, which need not be asked about itself.
+  Array(const Array& like, nb::handle array, void* address, std::span<const std::size_t> extents,
+        PixelType type);
 
   void read_buffer(nb::handle lent);
   void read_capsule(nb::handle lent);

@@ -85,7 +85,7 @@ Array Layout::make(const Array& like, PixelType type, Shape shape) const {
   std::array<std::size_t, Array::kMaxAxes> extents{};
   std::ranges::transform(letters_, extents.begin(),
                          [&](char letter) { return extent_of(shape, letter); });
-  return like.make(std::span(extents).first(letters_.size()), dtype_of(type));
+  return like.make(std::span(extents).first(letters_.size()), type);
 }
 
 }  // namespace keenpoint::python

@@ -83,8 +83,8 @@ nb::object exact_points(Session& session, const Detect& detect,
   nb::list lists;
   for (const Found& list : found) {
     const std::array<std::size_t, 2> extents{list.count.size, 2};
-    const Array xy = image.make(extents, "float32");
-    const Array score = image.make(std::span(extents).first(1), "float32");
+    const Array xy = image.make(extents, PixelType::f32);
+    const Array score = image.make(std::span(extents).first(1), PixelType::f32);
     Context& context = session.context_of(image);
     copy(context, list.xy, xy.data, extents[0] * sizeof(Point));
     copy(context, list.score, score.data, extents[0] * sizeof(float));
@@ -110,14 +110,13 @@ nb::object padded_points(Session& session, const Detect& detect,
 
   const std::size_t batch = session.shape().batch;
   const std::size_t capacity = *max_points;
-  const auto make = [&](std::initializer_list<std::size_t> extents, const char* dtype,
-                        bool zeroed) {
-    return image.make(std::span(extents).subspan(session.layout().is_batched() ? 0 : 1), dtype,
+  const auto make = [&](std::initializer_list<std::size_t> extents, PixelType type, bool zeroed) {
+    return image.make(std::span(extents).subspan(session.layout().is_batched() ? 0 : 1), type,
                       zeroed);
   };
-  const Array xy = make({batch, capacity, 2}, "float32", true);
-  const Array score = make({batch, capacity}, "float32", true);
-  const Array counts = make({batch, 2}, "int32", false);
+  const Array xy = make({batch, capacity, 2}, PixelType::f32, true);
+  const Array score = make({batch, capacity}, PixelType::f32, true);
+  const Array counts = make({batch, 2}, PixelType::s32, false);
   session.run([&](Lane& lane, const ImageView& view) {
     detect(lane.context, view,
            PointsView{

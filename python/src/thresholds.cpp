@@ -104,7 +104,7 @@ nb::object call_threshold_level(nb::handle images, Word word, KP_WHERE_PARAMETER
     }
     const Shape shape{session.shape().batch, 1};
     const auto count = static_cast<std::size_t>(shape.width);
-    const Array levels = session.image().make(std::span(&count, 1), "float64");
+    const Array levels = session.image().make(std::span(&count, 1), PixelType::f64);
     session.run([&](Lane& lane, const ImageView& view) {
       const MutableImageView row(levels.data, PixelType::f64, shape,
                                  Strides::interleaved(PixelType::f64, shape));

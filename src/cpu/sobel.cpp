@@ -11,6 +11,9 @@ HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
+// Bytes. The results are four times the input, so fetching their cache lines is most of the work.
+constexpr int kWriteAhead = 1024;
+
 template <int Size>
 void write_gradients(const Band& band, Plane<const u8> image, const MutableImageView& gx_view,
                      const MutableImageView& gy_view, Border border) {
@@ -21,6 +24,8 @@ void write_gradients(const Band& band, Plane<const u8> image, const MutableImage
     Lane* const gx_row = gx_view.row<Lane>(y);
     Lane* const gy_row = gy_view.row<Lane>(y);
     rows.next([&](std::ptrdiff_t x, auto gx, auto gy) KP_LAMBDA {
+      prefetch(gx_row + x, kWriteAhead);
+      prefetch(gy_row + x, kWriteAhead);
       store_up_to(gx, d, gx_row + x, image.width - x);
       store_up_to(gy, d, gy_row + x, image.width - x);
     });

@@ -39,6 +39,7 @@ struct Driver : Library {
   KP_IMPORT(cuMemFree);
   KP_IMPORT(cuMemFreeHost);
   KP_IMPORT(cuMemcpyAsync);
+  KP_IMPORT(cuMemcpyDtoDAsync);
   KP_IMPORT(cuMemsetD32Async);
   KP_IMPORT(cuModuleGetFunction);
   KP_IMPORT(cuModuleLoadData);
@@ -55,8 +56,10 @@ const Driver& cu() {
   return driver;
 }
 
+// In a forked child even the calls that free things can crash.
+constinit ForkWatch started;
+
 void check_not_forked() {
-  static constinit ForkWatch started;
   if (!started.claim()) refuse_forked("CUDA");
 }
 
@@ -146,6 +149,7 @@ class CudaRuntime final : public Runtime {
   }
 
   ~CudaRuntime() override {
+    if (!started.claim()) return;
     const Scope scope(context_);
     if (mailbox_ != nullptr) cu().cuMemFreeHost(mailbox_);
     if (owns_stream_) cu().cuStreamDestroy(stream_);
@@ -166,9 +170,10 @@ class CudaRuntime final : public Runtime {
   u64 bind(Address address) override { return pointer_of(address); }
 
   void copy(Address from, MutableAddress to, std::size_t bytes) override {
-    if (from.device.is_cpu() || to.device.is_cpu()) refuse_capture();
-    check(cu().cuMemcpyAsync(pointer_of(to), pointer_of(from), bytes, stream_), "copy ", bytes,
-          " bytes");
+    const bool has_host_side = from.device.is_cpu() || to.device.is_cpu();
+    if (has_host_side) refuse_capture();
+    const auto transfer = has_host_side ? cu().cuMemcpyAsync : cu().cuMemcpyDtoDAsync;
+    check(transfer(pointer_of(to), pointer_of(from), bytes, stream_), "copy ", bytes, " bytes");
   }
 
   void clear(MutableAddress words, std::size_t count) override {
@@ -251,6 +256,7 @@ class CudaPlatform final : public Platform {
     CUdeviceptr memory = 0;
     check(cu().cuMemAlloc(&memory, bytes), "allocate ", bytes, " bytes on cuda:", index);
     return {reinterpret_cast<void*>(memory), [context](void* pointer) {
+              if (!started.claim()) return;
               const Scope freeing(context);
               cu().cuMemFree(reinterpret_cast<CUdeviceptr>(pointer));
             }};
