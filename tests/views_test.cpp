@@ -17,6 +17,26 @@ TEST(Views, CopyBetweenAnyLayouts) {
   });
 }
 
+TEST(Views, CopyRunsOfBytesWithinADevice) {
+  const Grey source = noise(1100, 1000);
+  const std::size_t total = source.values.size();
+  on_every_engine([&](Context& context) {
+    const Buffer from(total, context.device());
+    const Buffer to(total, context.device());
+    copy(context, {source.values.data()}, from.address(), total);
+    for (const auto& [offset, size] :
+         {std::pair(0, 4), {4, 1028}, {1, 8}, {8, 7}, {4, 1 << 20}, {0, 1'099'996}}) {
+      std::vector<std::uint8_t> expected(total);
+      copy(context, {expected.data()}, to.address(), total);
+      copy(context, from.address() + 4, to.address() + offset, size);
+      std::copy_n(source.values.begin() + 4, size, expected.begin() + offset);
+      std::vector<std::uint8_t> actual(total);
+      copy(context, to.address(), {actual.data()}, total);
+      EXPECT_TRUE(actual == expected) << size << " bytes at " << offset;
+    }
+  });
+}
+
 TEST(Views, LetOneHalfOfAnImageBeTheOutputOfTheOther) {
   const Grey left = noise(50, 30);
   Grey both = mirror_tiled(left, 100, 30);

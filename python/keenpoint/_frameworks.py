@@ -83,8 +83,9 @@ class PyTorch(Framework):
         return self._to_dlpack(array), stream
 
     def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> tuple[Any, int]:
-        make = like.new_zeros if zeroed else like.new_empty
-        made = make(shape, dtype=getattr(self._torch, dtype))
+        # Sizes as separate arguments are parsed a microsecond faster than a tuple.
+        make = self._torch.zeros if zeroed else self._torch.empty
+        made = make(*shape, dtype=getattr(self._torch, dtype), device=like.device)
         return made, made.data_ptr()
 
 

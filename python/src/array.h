@@ -35,8 +35,8 @@ class Array {
  public:
   static constexpr int kMaxAxes = 4;
 
-  // `name` is the argument's, for errors.
-  Array(const Check& check, const char* name, nb::handle object);
+  // `argument` is its name, for errors.
+  Array(const Check& checker, const char* argument, nb::handle array);
 
   // A new array of this one's kind, on its device.
   [[nodiscard]] Array make(std::span<const std::size_t> extents, PixelType type,

@@ -173,7 +173,7 @@ void suppress(const Band& band, Plane<const Score> scores, Plane<Score> out, con
   rows.for_each_row(band.rows, [&](int y, const auto& walk) KP_LAMBDA {
     const Score* const from = scores.row(y);
     Score* const to = out.row(y);
-    walk([&](std::ptrdiff_t x, auto is_peak, auto order) KP_LAMBDA {
+    walk([&](std::ptrdiff_t x, auto is_peak, [[maybe_unused]] auto order) KP_LAMBDA {
       const std::ptrdiff_t count = scores.width - x;
       if constexpr (kIsFloat<Score>) {
         // From the map itself, since an order forgets the sign of zero.

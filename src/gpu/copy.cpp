@@ -4,7 +4,18 @@
 namespace keenpoint::gpu {
 
 void GpuBackend::copy(Address from, MutableAddress to, std::size_t bytes) {
-  runtime_->copy(from, to, bytes);
+  // A launch costs the host less than a copy does, which is what counts for a list of points.
+  constexpr std::size_t kShortRun = 1 << 20;
+  const auto holds_words = [](Address side) {
+    return !side.device.is_cpu() && is_aligned({side, PixelType::u32, {1, 1}, {}});
+  };
+  if (bytes > kShortRun || bytes % sizeof(u32) != 0 || !holds_words(from) || !holds_words(to)) {
+    runtime_->copy(from, to, bytes);
+    return;
+  }
+  const auto count = static_cast<int>(bytes / sizeof(u32));
+  gpu_.launch("copy_words", {divide_up<u32>(count, CopyWordsArgs::kThreads), 1, 1},
+              CopyWordsArgs{gpu_.array<const u32>(from, 0), gpu_.array<u32>(to, 0), count});
 }
 
 MutableImageView GpuBackend::dense_twin(const ImageView& view) {

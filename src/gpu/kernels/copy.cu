@@ -1,11 +1,15 @@
-// Copies between any two layouts, byte by byte, since neither need be aligned.
-
 #include "gpu/kernels/dialect.h"
 
 #include "gpu/kernels/copy.h"
 
 namespace keenpoint::gpu {
 
+KP_INLINE void copy_run(const Block& block, const CopyWordsArgs& args, NoShared& /*shared*/) {
+  const int i = block.x * CopyWordsArgs::kThreads + block.thread;
+  if (i < args.count) open(block, args.to)[i] = open(block, args.from)[i];
+}
+
+// Between any two layouts, byte by byte, since neither need be aligned.
 KP_INLINE void copy_tile(const Block& block, const CopyArgs& args, NoShared& /*shared*/) {
   const Plane<u8> from = open(block, args.from.plane);
   const Plane<u8> to = open(block, args.to.plane);
@@ -22,6 +26,7 @@ KP_INLINE void copy_tile(const Block& block, const CopyArgs& args, NoShared& /*s
   }
 }
 
+KP_KERNEL(copy_words, CopyWordsArgs, NoShared, copy_run)
 KP_KERNEL(copy_values, CopyArgs, NoShared, copy_tile)
 
 }  // namespace keenpoint::gpu

@@ -1,4 +1,4 @@
-// The arguments of the copy between layouts.
+// The arguments of the copying kernels.
 #pragma once
 
 #include "gpu/kernels/arguments.h"
@@ -9,6 +9,13 @@ struct CopySide {
   PlaneArg<u8> plane;
   s64 pixel_stride;
   s64 channel_stride;
+};
+
+struct CopyWordsArgs {
+  static constexpr int kThreads = 256;
+  ArrayArg<const u32> from;
+  ArrayArg<u32> to;
+  int count;
 };
 
 struct CopyArgs {

@@ -35,7 +35,7 @@ struct Block {
   KP_INLINE u8* resolve(u64 address) const {
     // Not __cvta_global_to_generic, on which nvcc 13.0 can loop for ever.
     u8* const pointer = reinterpret_cast<u8*>(address);
-    __builtin_assume(__isGlobal(pointer));
+    __builtin_assume(__isGlobal(pointer) != 0);
     return pointer;
   }
 
@@ -43,7 +43,7 @@ struct Block {
   KP_INLINE void rejoin() const {}
   // Orders this thread's global accesses, as other blocks see them.
   KP_INLINE void fence() const { __threadfence(); }
-  KP_INLINE bool any(bool value) const { return __syncthreads_or(value) != 0; }
+  KP_INLINE bool any(bool value) const { return __syncthreads_or(value ? 1 : 0) != 0; }
 
   // Sums u32 or u64 values in thread order.
   template <int Threads, typename T>
@@ -109,8 +109,10 @@ KP_INLINE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
 struct Pair16 {
   u32 bits;
 };
+// NOLINTBEGIN(readability-identifier-naming): lane operations keep Highway's names.
 KP_INLINE Pair16 Min(Pair16 a, Pair16 b) { return {__vminu2(a.bits, b.bits)}; }
 KP_INLINE Pair16 Max(Pair16 a, Pair16 b) { return {__vmaxu2(a.bits, b.bits)}; }
+// NOLINTEND(readability-identifier-naming)
 
 // |a - b| in each of four bytes.
 KP_INLINE u32 byte_differences(u32 a, u32 b) { return __vabsdiffu4(a, b); }

@@ -158,8 +158,8 @@ struct TileLinker {
       if (i == 4) continue;
       const u32 neighbour = flags()[cell + (i / 3 - 1) * kPitch + i % 3 - 1];
       const bool is_joined = touches(own, neighbour, i % 3 - 1, i / 3 - 1);
-      touches_edge |= is_joined & (neighbour >= kIsEdge);
-      if (i < 4) earlier |= (is_joined & (neighbour < kIsEdge)) << i;
+      touches_edge |= is_joined && neighbour >= kIsEdge;
+      if (i < 4 && is_joined && neighbour < kIsEdge) earlier |= 1U << i;
     }
     const u32 first = earlier == 0 ? cell : earlier_neighbour(cell, lowest_bit(earlier));
     parents[0][cell] = parents[1][cell] = touches_edge ? 0 : first;

@@ -77,7 +77,7 @@ KP_INLINE u32 count_greater(const Key* keys, u32 count, u32 run_length, u32 usef
   }
   u32 total = 0;
   KP_UNROLL
-  for (int i = 0; i < kRunsPerSearcher; ++i) total += greater[i];
+  for (const u32 in_run : greater) total += in_run;
   return total;
 }
 
@@ -105,7 +105,7 @@ KP_INLINE void merge_runs(const Block& block, const MergeArgs& args, MergeShared
     if (has_key && searcher == 0) {
       u32 rank = 0;
       KP_UNROLL
-      for (int other = 0; other < kSearchers; ++other) rank += shared.counts[other][lane];
+      for (const auto& counts : shared.counts) rank += counts[lane];
       place_key(block, list, found, args.pass + 1, first, rank, key);
     }
     block.barrier();

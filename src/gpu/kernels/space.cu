@@ -139,12 +139,10 @@ KP_INLINE void space_points(const Block& block, const SpaceArgs& args, SpaceShar
   const u32 cells_per_pixel = ~0U / (2 * args.reach);
   const PointTable batch{shared.batch_heads, kThreads, shared.batch_nodes, args.reach,
                          cells_per_pixel};
-  PointTable kept{shared.kept_heads, kSharedHeads, shared.kept_nodes, args.reach, cells_per_pixel};
-  if constexpr (!InShared) {
-    kept.heads = open(block, args.heads);
-    kept.head_count = rules::Min<u32>(found, list.limit);
-    kept.nodes = open(block, args.nodes);
-  }
+  const PointTable kept{InShared ? shared.kept_heads : open(block, args.heads),
+                        InShared ? kSharedHeads : rules::Min<u32>(found, list.limit),
+                        InShared ? shared.kept_nodes : open(block, args.nodes), args.reach,
+                        cells_per_pixel};
   kept.clear(block);
 
   u32 size = 0;

@@ -39,7 +39,6 @@ struct Driver : Library {
   KP_IMPORT(cuMemFree);
   KP_IMPORT(cuMemFreeHost);
   KP_IMPORT(cuMemcpyAsync);
-  KP_IMPORT(cuMemcpyDtoDAsync);
   KP_IMPORT(cuMemsetD32Async);
   KP_IMPORT(cuModuleGetFunction);
   KP_IMPORT(cuModuleLoadData);
@@ -170,10 +169,9 @@ class CudaRuntime final : public Runtime {
   u64 bind(Address address) override { return pointer_of(address); }
 
   void copy(Address from, MutableAddress to, std::size_t bytes) override {
-    const bool has_host_side = from.device.is_cpu() || to.device.is_cpu();
-    if (has_host_side) refuse_capture();
-    const auto transfer = has_host_side ? cu().cuMemcpyAsync : cu().cuMemcpyDtoDAsync;
-    check(transfer(pointer_of(to), pointer_of(from), bytes, stream_), "copy ", bytes, " bytes");
+    if (from.device.is_cpu() || to.device.is_cpu()) refuse_capture();
+    check(cu().cuMemcpyAsync(pointer_of(to), pointer_of(from), bytes, stream_), "copy ", bytes,
+          " bytes");
   }
 
   void clear(MutableAddress words, std::size_t count) override {

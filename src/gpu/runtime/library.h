@@ -10,6 +10,7 @@
 // Declares a member for one of the library's functions. A vendor's header may rename the function
 // to a later version, so the name is expanded before it is quoted.
 #define KP_QUOTE(name) #name
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a name.
 #define KP_IMPORT(name) decltype(&::name) name = find<decltype(&::name)>(KP_QUOTE(name))
 
 namespace keenpoint::gpu {

@@ -222,8 +222,9 @@ class OpenClRuntime final : public Runtime {
     check(cl().clSetKernelArg(kernel, 0, arguments.size(), arguments.data()), "pass arguments to ",
           name);
     for (int slot = 0; slot < kBufferSlots; ++slot) {
-      check(cl().clSetKernelArg(kernel, slot + 1, sizeof(cl_mem), &slots_[slot]),
-            "pass a buffer to ", name);
+      check(
+          cl().clSetKernelArg(kernel, slot + 1, sizeof(cl_mem), static_cast<void*>(&slots_[slot])),
+          "pass a buffer to ", name);
     }
     const std::array<std::size_t, 3> local{static_cast<std::size_t>(threads), 1, 1};
     const std::array<std::size_t, 3> global{grid.x * local[0], grid.y, grid.images};
