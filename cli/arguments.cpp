@@ -49,6 +49,7 @@ class Parser {
     add_threshold();
     add_sobel();
     app_.add_subcommand("devices", "List the devices that --device can name");
+    read_integers_as_decimal();
   }
 
   std::variant<Request, int> parse(int argc, char** argv) {
@@ -94,6 +95,18 @@ class Parser {
         ->type_name("FILE")
         ->default_str("")
         ->check(is_named);
+  }
+
+  // CLI11 would read 020 as octal.
+  void read_integers_as_decimal() {
+    const auto without_zeros = [](const std::string& text) {
+      return text.substr(std::min(text.find_first_not_of('0'), text.empty() ? 0 : text.size() - 1));
+    };
+    for (CLI::App* command : app_.get_subcommands({})) {
+      for (CLI::Option* option : command->get_options()) {
+        if (option->get_type_name() == "INT") option->transform(without_zeros);
+      }
+    }
   }
 
   static void add_size(CLI::App& command, int& size) {

@@ -60,8 +60,10 @@ class Job {
 
   void operator()(const SobelOptions& options) {
     const Image grey = grey_of_8_bits();
-    const Image both(sobel_type(options.size), {grey.shape.width, grey.shape.height, 2});
-    work([&] { sobel(context_, grey, both.channel(0), both.channel(1), options); });
+    const Image planes(sobel_type(options.size), {grey.shape.width, grey.shape.height, 1, 2});
+    work([&] { sobel(context_, grey, planes.image(0), planes.image(1), options); });
+    const Image both(planes.type, {grey.shape.width, grey.shape.height, 2});
+    for (const int axis : {0, 1}) copy(context_, planes.image(axis), both.channel(axis));
     finish_with(both, "gradients");
   }
 

@@ -129,7 +129,7 @@ TEST_F(Tool, GivesTheReferencesResultsOnEveryDevice) {
 
 TEST_F(Tool, PassesEveryOptionOn) {
   expect_points(
-      "fast photo.png --threshold 45 --no-nms --border 20 --threads 1",
+      "fast photo.png --threshold 045 --no-nms --border 20 --threads 1",
       reference::fast(grey_, {.threshold = 45, .nms = false, .selection = {.border = 20}}));
   expect_points("fast photo.png --ties strict --time",
                 reference::fast(grey_, {.ties = Ties::strict}));
