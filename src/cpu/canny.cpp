@@ -2,6 +2,8 @@
 // vectors with a magnitude above `low` are tested for ridges. Edges then cross the seams between
 // bands, and the bits become bytes.
 
+#include <array>
+
 #include "cpu/hysteresis.h"
 #include "cpu/operations.h"
 

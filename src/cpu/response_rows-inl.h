@@ -7,6 +7,10 @@
 #define KEENPOINT_CPU_RESPONSE_ROWS_INL_H_
 #endif
 
+#include <functional>
+#include <limits>
+#include <type_traits>
+
 #include "cpu/lanes-inl.h"
 #include "cpu/sobel_rows-inl.h"
 

@@ -8,6 +8,7 @@
 #endif
 
 #include <array>
+#include <cstring>
 
 #include "cpu/lanes-inl.h"
 #include "cpu/plane.h"

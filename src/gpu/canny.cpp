@@ -1,4 +1,6 @@
 #include "gpu/kernels/canny.h"
+#include <array>
+
 #include "gpu/backend.h"
 
 namespace keenpoint::gpu {

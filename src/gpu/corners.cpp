@@ -1,3 +1,6 @@
+#include <array>
+#include <type_traits>
+
 #include "gpu/backend.h"
 #include "gpu/kernels/response.h"
 #include "gpu/peaks.h"

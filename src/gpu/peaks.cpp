@@ -1,4 +1,7 @@
 #include "gpu/peaks.h"
+#include <array>
+#include <utility>
+
 #include "gpu/backend.h"
 #include "gpu/kernels/peaks.h"
 #include "gpu/selection.h"

@@ -1,4 +1,6 @@
 #include "gpu/kernels/sobel.h"
+#include <array>
+
 #include "gpu/backend.h"
 
 namespace keenpoint::gpu {

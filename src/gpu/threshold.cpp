@@ -1,4 +1,6 @@
 #include "gpu/kernels/threshold.h"
+#include <array>
+
 #include "gpu/backend.h"
 #include "gpu/kernels/level.h"
 
