@@ -1,4 +1,5 @@
 #include "gpu/kernels/canny.h"
+
 #include <array>
 
 #include "gpu/backend.h"

@@ -1,4 +1,5 @@
 #include "gpu/peaks.h"
+
 #include <array>
 #include <utility>
 

@@ -1,4 +1,5 @@
 #include "gpu/kernels/sobel.h"
+
 #include <array>
 
 #include "gpu/backend.h"

@@ -1,4 +1,5 @@
 #include "gpu/kernels/threshold.h"
+
 #include <array>
 
 #include "gpu/backend.h"
