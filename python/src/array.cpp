@@ -43,6 +43,16 @@ std::string dtype_name(std::string_view format, std::size_t bytes) {
   return is_one_of("?") ? "bool" : (is_one_of("O") ? "object" : "not a number type");
 }
 
+// Null for an object without the buffer protocol.
+void* address_of_buffer(nb::handle array) {
+  if (PyObject_CheckBuffer(array.ptr()) == 0) return nullptr;
+  Py_buffer buffer{};
+  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_WRITABLE) != 0) throw nb::python_error();
+  void* const address = buffer.buf;
+  PyBuffer_Release(&buffer);
+  return address;
+}
+
 }  // namespace
 
 const char* dtype_of(PixelType type) {
@@ -132,10 +142,12 @@ Array Array::make(std::span<const std::size_t> extents, PixelType type, bool zer
   }
   const auto pair =
       nb::steal<nb::tuple>(framework->make(sizes, dtype_of(type), object, zeroed).release());
-  const auto address = nb::cast<std::uintptr_t>(pair[1]);
-  Array made = address == 0
-                   ? Array(check, "out", pair[0])
-                   : Array(*this, pair[0], reinterpret_cast<void*>(address), extents, type);
+  void* address = reinterpret_cast<void*>(nb::cast<std::uintptr_t>(pair[1]));
+  if (address == nullptr && framework->is_native && data.device.is_cpu()) {
+    address = address_of_buffer(pair[0]);
+  }
+  Array made = address == nullptr ? Array(check, "out", pair[0])
+                                  : Array(*this, pair[0], address, extents, type);
   made.is_writable = true;
   return made;
 }
