@@ -60,6 +60,14 @@ const char* dtype_of(PixelType type) {
   return kNames[static_cast<int>(type)];
 }
 
+std::optional<PixelType> pixel_type_named(std::string_view dtype) {
+  for (int i = 0; i <= static_cast<int>(PixelType::f64); ++i) {
+    const auto type = static_cast<PixelType>(i);
+    if (dtype == dtype_of(type)) return type;
+  }
+  return std::nullopt;
+}
+
 const Framework* Framework::of(nb::handle object) {
   // Never destroyed, since Python is gone by the time that statics are. The GIL guards it.
   static auto* const known = new std::unordered_map<PyObject*, Framework>;
@@ -128,7 +136,7 @@ void Array::read_capsule(nb::handle lent) {
   set_axes(tensor_.ndim());
   for (int axis = 0; axis < axes; ++axis) {
     shape[axis] = tensor_.shape(axis);
-    // Unsigned, because CuPy divides a negative stride as such, and only this product undoes that.
+    // Unsigned, so that no stride that a library gives can overflow the product.
     strides[axis] = static_cast<std::ptrdiff_t>(static_cast<std::size_t>(tensor_.stride(axis)) *
                                                 tensor_.itemsize());
   }
@@ -181,9 +189,7 @@ std::string Array::shape_text() const {
 
 nb::object allocate(const nb::tuple& shape, const std::string& dtype, nb::handle like,
                     bool zeroed) {
-  auto type = PixelType::u8;
-  while (type != PixelType::f64 && dtype != dtype_of(type))
-    type = static_cast<PixelType>(static_cast<int>(type) + 1);
+  const PixelType type = pixel_type_named(dtype).value();
   std::vector<std::size_t> extents;
   std::size_t bytes = size_of(type);
   for (const nb::handle extent : shape)

@@ -6,8 +6,10 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "core/check.h"
 #include "keenpoint/image.h"
@@ -18,6 +20,8 @@ namespace nb = nanobind;
 
 // NumPy's name for a pixel type.
 const char* dtype_of(PixelType type);
+// The reverse, if the name is a pixel type's.
+std::optional<PixelType> pixel_type_named(std::string_view dtype);
 
 // An object of _frameworks.py with its methods looked up.
 struct Framework {

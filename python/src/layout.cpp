@@ -49,10 +49,7 @@ Layout Layout::of_mask(const Array& mask) const {
 }
 
 MutableImageView Layout::view(const Array& array) const {
-  for (int i = 0; i <= static_cast<int>(PixelType::f64); ++i) {
-    const auto type = static_cast<PixelType>(i);
-    if (array.dtype == dtype_of(type)) return view_as(array, type);
-  }
+  if (const auto type = pixel_type_named(array.dtype)) return view_as(array, *type);
   array.check.refuse<InvalidType>(
       concat(array.name, ".dtype"), array.dtype,
       "uint8 or, where the operation takes them, uint16, int16, uint32, int32, float32 or float64");

@@ -13,9 +13,7 @@ class MapOutput {
   }
 
   static MapOutput grey(const Session& session, nb::handle out, PixelType type) {
-    Shape shape = session.shape();
-    shape.channels = 1;
-    return {session, session.layout().grey(), out, type, shape};
+    return {session, session.layout().grey(), out, type, grey_shape(session.shape())};
   }
 
   // For the session's work.

@@ -23,7 +23,7 @@ Session::Session(const Check& check, const char* image_name, nb::handle image, c
       device_(choose_device(image_, where, pool_)) {}
 
 void Session::begin() {
-  if (!lock_) lock_ = std::unique_lock(pool_.mutex());
+  lock_ = std::unique_lock(pool_.mutex());
   const bool is_at_home = device_ == image_.data.device;
   lane_ = &pool_.lane(device_, is_at_home ? std::optional(image_.stream) : std::nullopt);
 }

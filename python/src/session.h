@@ -65,7 +65,7 @@ class Session {
   ImageView view_;
   ContextPool& pool_;
   Device device_;
-  std::unique_lock<std::recursive_mutex> lock_;  // From the first run on.
+  std::unique_lock<std::recursive_mutex> lock_;  // From the run until the results are copied.
   Lane* lane_ = nullptr;
   std::vector<Staged> staged_;
   bool must_wait_ = false;
