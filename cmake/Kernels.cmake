@@ -63,16 +63,21 @@ function(keenpoint_add_cuda target)
   # Fused multiply-adds would give other bits than the CPU's.
   set(flags -std=c++20 --fmad=false -Xfatbin=-compress-all $<$<BOOL:${KEENPOINT_STRICT}>:-Werror=all-warnings>)
   foreach(architecture IN LISTS architectures)
-    list(APPEND flags -gencode=arch=compute_${architecture},code=sm_${architecture})
+    list(APPEND targets -gencode=arch=compute_${architecture},code=sm_${architecture})
   endforeach()
   list(GET architectures -1 newest)
   list(APPEND flags -gencode=arch=compute_${newest},code=compute_${newest})
 
   foreach(name IN LISTS ARGN)
+    set(own_targets ${targets})
+    if(name STREQUAL "hopper")
+      # Only this target has the instructions. For any other the file is empty.
+      list(TRANSFORM own_targets REPLACE "_90" "_90a")
+    endif()
     set(source "${CMAKE_CURRENT_SOURCE_DIR}/gpu/kernels/${name}.cu")
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
     add_custom_command(OUTPUT "${output}" DEPENDS "${source}" DEPFILE "${output}.d"
-      COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -fatbin ${flags} ${keenpoint_kernel_includes}
+      COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -fatbin ${flags} ${own_targets} ${keenpoint_kernel_includes}
         -MD -MF "${output}.d" "${source}" -o "${output}"
       COMMENT "Building CUDA kernels ${name}" COMMAND_EXPAND_LISTS VERBATIM)
   endforeach()

@@ -9,7 +9,7 @@ add_library(keenpoint
   cpu/hysteresis.cpp cpu/level.cpp cpu/peaks.cpp cpu/platform.cpp cpu/selection.cpp cpu/sobel.cpp
   cpu/team.cpp cpu/threshold.cpp
 
-  gpu/backend.cpp gpu/canny.cpp gpu/copy.cpp gpu/corners.cpp gpu/fast.cpp gpu/grey.cpp gpu/peaks.cpp
+  gpu/backend.cpp gpu/canny.cpp gpu/copy.cpp gpu/corners.cpp gpu/destination.cpp gpu/fast.cpp gpu/grey.cpp gpu/peaks.cpp
   gpu/selection.cpp gpu/sobel.cpp gpu/threshold.cpp)
 add_library(keenpoint::keenpoint ALIAS keenpoint)
 

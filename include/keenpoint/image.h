@@ -23,13 +23,15 @@ constexpr decltype(auto) visit_type(PixelType type, Visit&& visit) {
     case PixelType::s32: return visit(std::int32_t{});
     case PixelType::f32: return visit(float{});
     case PixelType::f64: return visit(double{});
+    case PixelType::f16: return visit(Half{});
+    case PixelType::bf16: return visit(BFloat16{});
     default: return visit(std::uint8_t{});
   }
 }
 
 template <typename T>
 consteval PixelType pixel_type_of() {
-  for (int i = 0; i <= static_cast<int>(PixelType::f64); ++i) {
+  for (int i = 0; i < kPixelTypeCount; ++i) {
     const auto is_t = [](auto zero) { return std::is_same_v<const decltype(zero), const T>; };
     if (visit_type(static_cast<PixelType>(i), is_t)) return static_cast<PixelType>(i);
   }
@@ -62,6 +64,8 @@ struct Strides {
 
   /// Interleaved channels, with rows `row` bytes apart, or adjacent if it is 0.
   static Strides interleaved(PixelType type, Shape shape, std::ptrdiff_t row = 0);
+  /// One whole channel after another, without gaps.
+  static Strides planar(PixelType type, Shape shape);
 
   friend constexpr bool operator==(Strides, Strides) = default;
 };

@@ -15,6 +15,8 @@
 #include "keenpoint/limits.h"
 #include "keenpoint/modes.h"
 #include "keenpoint/peaks.h"
+#include "keenpoint/shrink.h"
 #include "keenpoint/sobel.h"
+#include "keenpoint/superpoint.h"
 #include "keenpoint/threshold.h"
 // IWYU pragma: end_exports

@@ -32,9 +32,13 @@ struct Selection {
   double min_distance = 0;
   /// Drops points where this u8 image is 0. It has the image's size, and its batch or a batch of 1.
   std::optional<ImageView> mask{};
-  /// Drops points in this many outermost rows and columns.
-  int border = 0;
+  /// Drops points in this many outermost rows and columns: by default none, unless the detector
+  /// says otherwise.
+  std::optional<int> border{};
 };
+
+/// The values in one of SuperPoint's descriptors.
+inline constexpr int kDescriptorSize = 256;
 
 /// One image's points, in host memory.
 struct Keypoints {
@@ -42,6 +46,8 @@ struct Keypoints {
   std::vector<float> score;
   /// The candidates that passed `border` and `mask`, however many of them were kept.
   std::size_t found = 0;
+  /// From SuperPoint: kDescriptorSize values of unit length for each point.
+  std::vector<float> descriptors{};
 
   [[nodiscard]] std::size_t size() const { return xy.size(); }
   [[nodiscard]] bool empty() const { return xy.empty(); }
@@ -58,12 +64,14 @@ struct PointCount {
 /// which it writes the first `size` entries. A share that is too small receives the strongest
 /// points, in the order that the options imply.
 ///
-/// `xy` and `score` live on one device. With them on a GPU and `counts` on the host, a call waits
-/// for the counts alone; with all three on the GPU it does not wait.
+/// All but `counts` live on one device. With them on a GPU and `counts` on the host, a call waits
+/// for the counts alone; with everything on the GPU it does not wait.
 struct PointsView {
   ArrayView<Point> xy;
   ArrayView<float> score;
   ArrayView<PointCount> counts;  ///< One for each image.
+  /// For SuperPoint: kDescriptorSize values for each entry of `xy`. Without it none are computed.
+  ArrayView<float> descriptors{};
 };
 
 /// Where a detector puts its points. It is made implicitly from any of the three.

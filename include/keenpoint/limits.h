@@ -7,7 +7,7 @@ namespace keenpoint {
 
 inline constexpr int kMaxSide = 1 << 20;
 inline constexpr std::int64_t kMaxPixels = (std::int64_t{1} << 32) - 1;  ///< In one image.
-inline constexpr int kMaxChannels = 4;
+inline constexpr int kMaxChannels = 256;
 inline constexpr int kMaxBatch = 65535;
 inline constexpr int kMaxBlock = 15;  ///< The side of a corner response's window.
 inline constexpr int kMaxThreads = 1024;

@@ -3,7 +3,16 @@
 
 namespace keenpoint {
 
-enum class PixelType { u8, u16, s16, u32, s32, f32, f64 };
+enum class PixelType { u8, u16, s16, u32, s32, f32, f64, f16, bf16 };
+constexpr int kPixelTypeCount = 9;
+
+/// The bits of an f16 and of a bf16 value.
+struct Half {
+  unsigned short bits;
+};
+struct BFloat16 {
+  unsigned short bits;
+};
 
 /// What stands beyond the edge of a row `abc`.
 enum class Border {
@@ -39,5 +48,11 @@ enum class ColorOrder { rgb, bgr };
 enum class Norm { l1, l2 };
 
 enum class CornerMethod { harris, shi_tomasi };
+
+/// Where pixel v lies among the c descriptor cells of its axis.
+enum class Sampling {
+  legacy,   ///< (2v - 7)(c - 1) / (16c - 9), which matchers for Magic Leap's weights expect.
+  centred,  ///< (2v - 7) / 16
+};
 
 }  // namespace keenpoint

@@ -43,6 +43,16 @@ std::string dtype_name(std::string_view format, std::size_t bytes) {
   return is_one_of("?") ? "bool" : (is_one_of("O") ? "object" : "not a number type");
 }
 
+nb::dlpack::dtype dlpack_type(PixelType type) {
+  return visit_type(type, [&]<typename T>(T) -> nb::dlpack::dtype {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return nb::dtype<T>();
+    } else {
+      return {static_cast<u8>(type == PixelType::f16 ? Code::Float : Code::Bfloat), 16, 1};
+    }
+  });
+}
+
 // Null for an object without the buffer protocol.
 void* address_of_buffer(nb::handle array) {
   if (PyObject_CheckBuffer(array.ptr()) == 0) return nullptr;
@@ -56,12 +66,12 @@ void* address_of_buffer(nb::handle array) {
 }  // namespace
 
 const char* dtype_of(PixelType type) {
-  constexpr std::array kNames{"uint8", "uint16", "int16", "uint32", "int32", "float32", "float64"};
+  constexpr std::array kNames{"uint8", "uint16", "int16", "uint32", "int32", "float32", "float64", "float16", "bfloat16"};
   return kNames[static_cast<int>(type)];
 }
 
 std::optional<PixelType> pixel_type_named(std::string_view dtype) {
-  for (int i = 0; i <= static_cast<int>(PixelType::f64); ++i) {
+  for (int i = 0; i < kPixelTypeCount; ++i) {
     const auto type = static_cast<PixelType>(i);
     if (dtype == dtype_of(type)) return type;
   }
@@ -203,7 +213,7 @@ nb::object allocate(const nb::tuple& shape, const std::string& dtype, nb::handle
                           [](void* owned) noexcept { delete static_cast<Buffer*>(owned); });
   return nb::cast(nb::ndarray<nb::array_api>(
       address.base, extents.size(), extents.data(), owner, nullptr,
-      visit_type(type, []<typename T>(T) { return nb::dtype<T>(); }),
+      dlpack_type(type),
       device.is_cpu() ? nb::device::cpu::value : nb::device::cuda::value, device.index));
 }
 

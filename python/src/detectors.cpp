@@ -79,10 +79,10 @@ nb::object call_shi_tomasi(nb::handle image, int block, int size, double quality
       "image", image, KP_CHOICE);
 }
 
-nb::object call_peaks(nb::handle scores, int radius, double threshold, Word ties,
+nb::object call_peaks(nb::handle scores, int radius, double threshold, Word ties, int rounds,
                       KP_CHOICE_PARAMETERS) {
   const Check check("peaks");
-  return run_detector(peaks, {radius, threshold, ties_of(check, ties)}, check, "scores", scores,
+  return run_detector(peaks, {radius, threshold, ties_of(check, ties), rounds}, check, "scores", scores,
                       KP_CHOICE);
 }
 
@@ -125,9 +125,9 @@ They are the 3x3 maxima of `corner_response` that are above `threshold` or, with
 
   module.def(
       "peaks", call_peaks, "scores"_a.none(), "radius"_a = 1, nb::kw_only(), "threshold"_a = 0.0,
-      "ties"_a = "last", KP_CHOICE_KEYWORDS,
+      "ties"_a = "last", "rounds"_a = 1, KP_CHOICE_KEYWORDS,
       with_selection(
-          R"(Lists the scores of a uint8 or float32 map that `nms` keeps and that are above `threshold`.
+          R"(Lists the scores of a map that `nms` keeps and that are above `threshold`.
 
 Points are in raster order unless `max_points` or `min_distance` is given.)")
           .c_str());

@@ -61,9 +61,9 @@ nb::object call_corner_response(nb::handle image, Word method, int block, int si
                  grey_of<PixelType::f32>);
 }
 
-nb::object call_nms(nb::handle scores, int radius, Word ties, nb::handle out, KP_WHERE_PARAMETERS) {
+nb::object call_nms(nb::handle scores, int radius, Word ties, int rounds, nb::handle out, KP_WHERE_PARAMETERS) {
   const Check check("nms");
-  return run_map(nms, {radius, ties_of(check, ties)}, check, "scores", scores, out,
+  return run_map(nms, {radius, ties_of(check, ties), rounds}, check, "scores", scores, out,
                  {layout, device, context}, MapOutput::like_image);
 }
 
@@ -124,11 +124,13 @@ the Sobel filter's: 3, 5 or 7. `norm` is "l1" or "l2".)");
 `block`, 1 to 15, is the side of the summing window, and `size` that of the Sobel filter. With a
 `threshold`, a response that is not above it becomes 0. Colour is turned to grey.)");
 
-  module.def("nms", call_nms, "scores"_a.none(), "radius"_a = 1, nb::kw_only(), "ties"_a = "last",
+  module.def("nms", call_nms, "scores"_a.none(), "radius"_a = 1, nb::kw_only(), "ties"_a = "last", "rounds"_a = 1,
              "out"_a = nb::none(), KP_WHERE_KEYWORDS,
-             R"(Returns a uint8 or float32 map with 0 wherever a score within `radius` is better.
+             R"(Returns the map with 0 wherever a score within `radius` is better.
 
-Of equal scores, `ties` keeps the "last" in raster order, "all", or with "strict" none.)");
+Of equal scores, `ties` keeps the "last" in raster order, "all", or with "strict" none. After
+each of the `rounds` the pixels near those kept leave, and the rest compete again; 0 goes on to the
+end. Scores are uint8, uint16, int16, float16, bfloat16 or float32.)");
 }
 
 }  // namespace keenpoint::python

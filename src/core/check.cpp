@@ -69,7 +69,7 @@ void Check::shape(Name name, Shape shape) const {
 }
 
 void Check::type(Name name, PixelType type) const {
-  if (type < PixelType::u8 || type > PixelType::f64) {
+  if (type < PixelType::u8 || static_cast<int>(type) >= kPixelTypeCount) {
     refuse<InvalidType>(concat(name, ".type"), static_cast<int>(type), "a PixelType");
   }
 }

@@ -25,13 +25,13 @@ void check_mask(const Check& check, const ImageView& mask, Shape shape) {
 SelectionPlan plan_selection(const Check& check, const Selection& options, Shape shape) {
   check.range("max_points", static_cast<double>(options.max_points.value_or(1)), 1, kInfinity);
   check.range("min_distance", options.min_distance, 0, kInfinity);
-  check.range("border", options.border, 0, kMaxSide);
+  check.range("border", options.border.value_or(0), 0, kMaxSide);
   if (options.mask) check_mask(check, *options.mask, shape);
 
   // No two pixels are as far apart as this, so a greater distance acts the same.
   const double distance = std::min<double>(options.min_distance, shape.width + shape.height);
   return {.mask = options.mask,
-          .border = options.border,
+          .border = options.border.value_or(0),
           .ranked = options.max_points || options.min_distance > 0,
           .spacing = static_cast<s64>(std::ceil(distance * distance)),
           .limit = static_cast<u32>(std::min(options.max_points.value_or(kMaxPixels), kMaxPixels))};

@@ -5,20 +5,29 @@
 #include "core/call.h"
 
 namespace keenpoint {
+namespace {
+
+// A shape past the limits is refused later, by name; until then its products may wrap.
+std::ptrdiff_t times(std::ptrdiff_t bytes, int count) {
+  return static_cast<std::ptrdiff_t>(static_cast<u64>(bytes) * static_cast<u64>(count));
+}
+
+}  // namespace
 
 std::string_view name_of(PixelType type) {
-  constexpr std::array kNames{"u8", "u16", "s16", "u32", "s32", "f32", "f64"};
+  constexpr std::array kNames{"u8", "u16", "s16", "u32", "s32", "f32", "f64", "f16", "bf16"};
   return kNames.at(static_cast<std::size_t>(type));
 }
 
 Strides Strides::interleaved(PixelType type, Shape shape, std::ptrdiff_t row) {
-  // A shape past the limits is refused later, by name; until then its products may wrap.
-  const auto times = [](std::ptrdiff_t bytes, int count) {
-    return static_cast<std::ptrdiff_t>(static_cast<u64>(bytes) * static_cast<u64>(count));
-  };
   const std::ptrdiff_t pixel = times(size_of(type), shape.channels);
   if (row == 0) row = times(pixel, shape.width);
   return {size_of(type), pixel, row, times(row, shape.height)};
+}
+
+Strides Strides::planar(PixelType type, Shape shape) {
+  const Strides plane = interleaved(type, grey_shape(shape));
+  return {plane.image, plane.pixel, plane.row, times(plane.image, shape.channels)};
 }
 
 template <typename Void>

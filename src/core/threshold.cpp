@@ -20,7 +20,8 @@ void check_histogram(const Check& check, const ImageView& image, LevelMethod met
 
 double default_max_value(PixelType type) {
   return visit_type(type, []<typename T>(T) -> double {
-    return kIsFloat<T> ? 1 : std::numeric_limits<T>::max();
+    if constexpr (std::is_integral_v<T>) return std::numeric_limits<T>::max();
+    return 1;
   });
 }
 
@@ -70,7 +71,8 @@ class ValueReader {
 void threshold(Context& context, const ImageView& image, const MutableImageView& out,
                const ThresholdOptions& options) {
   const Check check("threshold");
-  check.view("image", image);
+  using enum PixelType;
+  check.image("image", image, {u8, u16, s16, u32, s32, f32, f64}, {1, 2, 3, 4});
   check.choice("mode", options.mode, ThresholdMode::to_zero_inv);
   check.output("out", out, image.type, image.shape);
   if (!is_same_view(image, out)) check.apart("out", out, "image", image);

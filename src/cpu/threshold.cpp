@@ -43,12 +43,14 @@ void threshold_rows(Range rows, const ImageView& image, const MutableImageView& 
     rows.end = rows.begin + 1;
   }
   visit_type(image.type, [&]<typename T>(T) {
+    if constexpr (std::is_arithmetic_v<T>) {
     const ThresholdValues<T> values = rules::threshold_values<T>(level, max_value);
     rules::visit_mode(mode, [&]<ThresholdMode Mode>(rules::ModeConstant<Mode>) {
       for (int y = rows.begin; y < rows.end; ++y) {
         threshold_run<Mode>(image.row<T>(y), out.row<T>(y), count, values);
       }
     });
+    }
   });
 }
 

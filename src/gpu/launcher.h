@@ -54,8 +54,9 @@ class Launcher {
   }
 
   template <typename Args>
-  void launch(std::string_view kernel, Grid grid, const Args& args) const {
-    runtime_.launch(kernel, grid, Args::kThreads, std::as_bytes(std::span(&args, 1)));
+  void launch(std::string_view kernel, Grid grid, const Args& args, int extra_shared_bytes = 0) const {
+    runtime_.launch({kernel, grid, Args::kThreads, extra_shared_bytes},
+                    std::as_bytes(std::span(&args, 1)));
   }
 
   // For kernels that treat each pixel alone. `args.row_length` is what a row holds.

@@ -44,7 +44,7 @@ void list_peaks(const Launcher& gpu, const ImageView& scores, const PeakPlan& pl
   gpu.launch(scores.type == PixelType::u8 ? "peaks_mark_u8" : "peaks_mark_f32",
              tiles_of(scores.shape), args);
   select(gpu, args.marks, scores, most_peaks(scores.shape, plan.radius, plan.ties), selection,
-         sink);
+         sink).deliver();
 }
 
 void GpuBackend::nms(const ImageView& scores, const MutableImageView& out, const PeakPlan& plan) {

@@ -18,6 +18,13 @@ struct Grid {
   u32 images;
 };
 
+struct Launch {
+  std::string_view kernel;  // A string literal.
+  Grid grid;
+  int threads;
+  int extra_shared_bytes = 0;  // For a kernel that needs more than it can declare.
+};
+
 // The compiled form of one kernel file. A kernel's name is its file's, an underscore and more.
 struct Module {
   std::string_view name;
@@ -43,15 +50,19 @@ class Runtime {
   // Whether work is being recorded to run later, and perhaps many times.
   [[nodiscard]] virtual bool is_capturing() const = 0;
 
+  // Whether this device can run a kernel that only some can. Its name is a string literal.
+  [[nodiscard]] virtual bool has_kernel(std::string_view kernel) = 0;
+  [[nodiscard]] virtual int multiprocessors() const = 0;
+
   // The form in which this call's kernels take an address.
   virtual u64 bind(Address address) = 0;
 
   // Either side may be host memory, which is free again on return unless the caller pinned it.
   virtual void copy(Address from, MutableAddress to, std::size_t bytes) = 0;
   virtual void clear(MutableAddress words, std::size_t count) = 0;
-  // `kernel` is a string literal.
-  virtual void launch(std::string_view kernel, Grid grid, int threads,
-                      std::span<const std::byte> arguments) = 0;
+  virtual void launch(const Launch& launch, std::span<const std::byte> arguments) = 0;
+  // Until the call ends, a kernel may be started while the one before it finishes.
+  virtual void overlap_launches() {}
   virtual void wait() = 0;
   // Comes before the workspace is freed.
   virtual void close() { wait(); }

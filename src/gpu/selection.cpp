@@ -20,69 +20,6 @@ Grid capped_grid(u32 needed, u32 most, int batch) {
   return {std::min(needed, most / std::min(images, kLeastShare)), 1, images};
 }
 
-// Where kernels write the result: to the caller's arrays if they can reach them.
-class Destination {
- public:
-  Destination(const Launcher& gpu, const PointSink& sink, u32 limit, int batch)
-      : gpu_(gpu), sink_(sink), batch_(batch), capacity_(limit) {
-    const std::optional<PointsView>& arrays = sink.arrays();
-    points_on_host_ = !arrays || arrays->xy.data.device.is_cpu();
-    counts_on_host_ = !arrays || arrays->counts.data.device.is_cpu();
-    if (arrays && !points_on_host_) {
-      capacity_ = sink.capacity();
-      xy_ = arrays->xy.data;
-      score_ = arrays->score.data;
-    } else {
-      xy_ = gpu.workspace().take_bytes(capacity_ * batch * sizeof(Point));
-      score_ = gpu.workspace().take_bytes(capacity_ * batch * sizeof(float));
-    }
-    counts_ =
-        arrays && !counts_on_host_ ? arrays->counts.data : gpu.runtime().mailbox(count_bytes());
-  }
-
-  void bind(ListArg& list) const {
-    list.xy = gpu_.array<float>(xy_, 2 * capacity_);
-    list.score = gpu_.array<float>(score_, capacity_);
-    list.count = gpu_.array<u32>(counts_, 2);
-  }
-
-  // Brings to the host what the caller wants there.
-  void deliver() const {
-    if (!counts_on_host_) return;
-    Runtime& runtime = gpu_.runtime();
-    const auto* counts = static_cast<const PointCount*>(runtime.collect(count_bytes()));
-    for (int image = 0; image < batch_; ++image) {
-      const PointCount count = counts[image];
-      if (!points_on_host_) {
-        sink_.record(image, count);
-        continue;
-      }
-      const HostPoints out = sink_.accept(image, count);
-      if (count.size == 0) continue;
-      const auto download = [&]<typename T>(Address from, T* to) {
-        runtime.copy(from + static_cast<s64>(image * capacity_ * sizeof(T)), {to},
-                     count.size * sizeof(T));
-      };
-      download(xy_, out.xy);
-      download(score_, out.score);
-    }
-    if (points_on_host_) runtime.wait();
-  }
-
- private:
-  [[nodiscard]] std::size_t count_bytes() const { return batch_ * sizeof(PointCount); }
-
-  const Launcher& gpu_;
-  const PointSink& sink_;
-  int batch_;
-  std::size_t capacity_;
-  bool points_on_host_;
-  bool counts_on_host_;
-  MutableAddress xy_;
-  MutableAddress score_;
-  MutableAddress counts_;
-};
-
 void emit(const Launcher& gpu, const MarksArg& marks, const ImageView& scores,
           const ListArg& list) {
   const u32 bands = divide_up<u32>(scores.shape.height, kBandHeight);
@@ -142,7 +79,7 @@ u32 most_peaks(Shape shape, int radius, TieRule ties) {
   return divide_up<u32>(shape.width, side) * divide_up<u32>(shape.height, side);
 }
 
-void select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores, u32 most_marks,
+Destination select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores, u32 most_marks,
             const SelectionPlan& plan, const PointSink& sink) {
   const Shape shape = scores.shape;
   const bool is_spaced = plan.spacing > 1;
@@ -157,12 +94,12 @@ void select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores,
     list.keys[0] = gpu.scratch<u64>(most_marks, shape.batch);
   if (plan.ranked) list.keys[1] = gpu.scratch<u64>(most_marks, shape.batch);
   const Destination destination(gpu, sink, list.limit, shape.batch);
-  destination.bind(list);
+  list.out = destination.points();
 
   emit(gpu, marks, scores, list);
   if (plan.ranked) rank(gpu, list, most_marks, shape.batch);
   if (is_spaced) space(gpu, list, plan.spacing, shape.batch);
-  destination.deliver();
+  return destination;
 }
 
 }  // namespace keenpoint::gpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/backend.h"
+#include "gpu/destination.h"
 #include "gpu/kernels/marks_arg.h"
 #include "gpu/launcher.h"
 
@@ -13,7 +14,7 @@ MarksArg make_marks(const Launcher& gpu, Shape shape, const SelectionPlan& plan)
 u32 most_peaks(Shape shape, int radius, TieRule ties);
 
 // `scores` is u8 or f32 and is read only at the marks, of which an image has up to `most_marks`.
-void select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores, u32 most_marks,
+[[nodiscard]] Destination select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores, u32 most_marks,
             const SelectionPlan& plan, const PointSink& sink);
 
 }  // namespace keenpoint::gpu

@@ -17,6 +17,7 @@ void GpuBackend::threshold(const ImageView& image, const MutableImageView& out,
                                         : ArrayArg<const double>{}};
   };
   visit_type(image.type, [&]<typename T>(T) {
+    if constexpr (std::is_arithmetic_v<T>) {
     gpu_.launch_on_rows(
         kKernels[static_cast<int>(image.type)], image, out,
         ThresholdArgs<T>{.image = gpu_.plane<const T>(image),
@@ -26,6 +27,7 @@ void GpuBackend::threshold(const ImageView& image, const MutableImageView& out,
                          .values = rules::threshold_values<T>(plan.level.all, plan.max_value.all),
                          .level = argument(plan.level),
                          .max_value = argument(plan.max_value)});
+}
   });
 }
 

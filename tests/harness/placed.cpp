@@ -63,7 +63,11 @@ Layout draw_layout(PixelType type, Shape shape, Random& random) {
 std::string spell(PixelType type, const std::uint8_t* bytes) {
   return visit_type(type, [&](auto value) {
     std::memcpy(&value, bytes, sizeof value);
-    return testing::PrintToString(+value);
+    if constexpr (std::is_class_v<decltype(value)>) {
+      return "bits " + testing::PrintToString(value.bits);
+    } else {
+      return testing::PrintToString(+value);
+    }
   });
 }
 

@@ -36,8 +36,9 @@ template <typename IsCandidate>
 Keypoints select(const Grid<float>& scores, const IsCandidate& is_candidate,
                  const Selection& options, bool always_ranked, const Surroundings& around) {
   std::vector<Candidate> found;
-  for (int y = options.border; y < scores.height - options.border; ++y) {
-    for (int x = options.border; x < scores.width - options.border; ++x) {
+  const int border = options.border.value_or(0);
+  for (int y = border; y < scores.height - border; ++y) {
+    for (int x = border; x < scores.width - border; ++x) {
       if (is_candidate(x, y) && (!around.mask || around.mask->at(x, y) != 0)) {
         found.push_back({x, y, scores.at(x, y) + 0.0F});
       }

@@ -7,7 +7,7 @@
 namespace keenpoint::gpu {
 
 // An address is a pointer or, under OpenCL, a buffer's slot plus one above an offset. 0 is none.
-constexpr int kBufferSlots = 24;
+constexpr int kBufferSlots = 32;
 constexpr int kSlotShift = 56;
 
 // An image for each image of the batch.
@@ -25,6 +25,13 @@ template <typename T>
 struct ArrayArg {
   u64 address;
   s64 image_stride;
+};
+
+// What a scan gives a thread.
+template <typename T>
+struct Scanned {
+  T before;
+  T total;
 };
 
 // 32 threads of 4 pixels each span a tile, and a 1080p frame has about four tiles for each

@@ -7,22 +7,26 @@
 #define KP_NO_UNROLL _Pragma("unroll 1")
 #define KP_UNROLL_BARRIERS KP_UNROLL
 
+#include "gpu/kernels/arguments.h"
 #include "rules/base.h"
 
 #define KP_KERNEL(name, Args, Shared, ...)                                              \
   extern "C" __global__ void __launch_bounds__(Args::kThreads, kResidentBlocks<Shared>) \
       name(const __grid_constant__ Args args) {                                         \
     __shared__ Shared shared;                                                           \
+    await_earlier_kernels();                                                            \
     __VA_ARGS__(Block(), args, shared);                                                 \
   }
 
 namespace keenpoint::gpu {
 
-template <typename T>
-struct Scanned {
-  T before;
-  T total;
-};
+// From sm_90 on a kernel can be started while the one before it finishes. Every kernel calls this
+// before it touches memory that another may write.
+KP_INLINE void await_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;\ngriddepcontrol.wait;" ::: "memory");
+#endif
+}
 
 struct Block {
   int thread = threadIdx.x;

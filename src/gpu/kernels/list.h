@@ -11,15 +11,16 @@ using rules::Key;
 
 KP_INLINE void write_point(const Block& block, const ListArg& list, u32 index,
                            const rules::Candidate& point) {
-  float* const xy = open(block, list.xy) + 2 * u64{index};
+  float* const xy = open(block, list.out.xy) + 2 * u64{index};
   xy[0] = static_cast<float>(point.x);
   xy[1] = static_cast<float>(point.y);
-  open(block, list.score)[index] = point.score;
+  open(block, list.out.score)[index] = point.score;
 }
 
 KP_INLINE void write_count(const Block& block, const ListArg& list, u32 size, u32 found) {
-  open(block, list.count)[0] = size;
-  open(block, list.count)[1] = found;
+  open(block, list.out.count)[0] = size;
+  open(block, list.out.count)[1] = found;
+  *open(block, list.out.size) = size;
 }
 
 // Where the keys are after so many merging passes.

@@ -3,6 +3,7 @@
 
 #include "gpu/kernels/arguments.h"
 #include "gpu/kernels/marks_arg.h"
+#include "gpu/kernels/points_arg.h"
 #include "rules/plans.h"
 
 namespace keenpoint::gpu {
@@ -10,10 +11,7 @@ namespace keenpoint::gpu {
 struct ListArg {
   ArrayArg<ListState> state;
   ArrayArg<u64> keys[2];  // Sorting moves the keys from one to the other and back.
-  // The caller's.
-  ArrayArg<float> xy;
-  ArrayArg<float> score;
-  ArrayArg<u32> count;  // The size, then the number found.
+  PointsArg out;
   RowLength row;
   u32 limit;
   int is_ranked;

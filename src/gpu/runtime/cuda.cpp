@@ -28,12 +28,15 @@ struct Driver : Library {
   KP_IMPORT(cuCtxPopCurrent);
   KP_IMPORT(cuCtxPushCurrent);
   KP_IMPORT(cuDeviceGet);
+  KP_IMPORT(cuDeviceGetAttribute);
   KP_IMPORT(cuDeviceGetCount);
   KP_IMPORT(cuDeviceGetName);
   KP_IMPORT(cuDevicePrimaryCtxRetain);
+  KP_IMPORT(cuFuncGetAttribute);
+  KP_IMPORT(cuFuncSetAttribute);
   KP_IMPORT(cuGetErrorString);
   KP_IMPORT(cuInit);
-  KP_IMPORT(cuLaunchKernel);
+  KP_IMPORT(cuLaunchKernelEx);
   KP_IMPORT(cuMemAlloc);
   KP_IMPORT(cuMemAllocHost);
   KP_IMPORT(cuMemFree);
@@ -95,6 +98,11 @@ class Scope {
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
+struct Kernel {
+  CUfunction function = nullptr;  // Null if it was not compiled for this device.
+  bool can_overlap = false;       // It waits by itself for the kernel before it.
+};
+
 // What the contexts on one device share. It lasts as long as the process.
 class CudaDevice {
  public:
@@ -115,20 +123,40 @@ class CudaDevice {
     return context_;
   }
 
+  [[nodiscard]] int attribute(CUdevice_attribute which) const {
+    int value = 0;
+    check(cu().cuDeviceGetAttribute(&value, which, device_), "describe a device");
+    return value;
+  }
+
   // The context is current.
-  CUfunction function(std::string_view kernel) {
+  Kernel find(std::string_view kernel) {
     const std::scoped_lock lock(mutex_);
     const Module& file = *std::ranges::find(cuda_modules(), module_name_of(kernel), &Module::name);
     CUmodule& module = modules_[file.name];
     if (module == nullptr)
       check(cu().cuModuleLoadData(&module, file.begin), "load kernels on ", name());
     CUfunction function = nullptr;
-    check(cu().cuModuleGetFunction(&function, module, std::string(kernel).c_str()), "find ",
-          kernel);
-    return function;
+    const CUresult found = cu().cuModuleGetFunction(&function, module, std::string(kernel).c_str());
+    if (found == CUDA_ERROR_NOT_FOUND) return {};
+    check(found, "find ", kernel);
+    return prepare(function);
   }
 
  private:
+  [[nodiscard]] Kernel prepare(CUfunction function) const {
+    const auto property = [&](CUfunction_attribute which) {
+      int value = 0;
+      check(cu().cuFuncGetAttribute(&value, which, function), "describe a kernel");
+      return value;
+    };
+    check(cu().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                  attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) -
+                                      property(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)),
+          "allow a kernel its shared memory");
+    return {function, property(CU_FUNC_ATTRIBUTE_PTX_VERSION) >= 90};
+  }
+
   CUdevice device_{};
   std::mutex mutex_;
   CUcontext context_ = nullptr;
@@ -157,6 +185,7 @@ class CudaRuntime final : public Runtime {
   void begin_call() override {
     check_not_forked();
     call_.emplace(context_);
+    overlaps_ = false;
   }
   void end_call() noexcept override { call_.reset(); }
 
@@ -165,6 +194,11 @@ class CudaRuntime final : public Runtime {
     if (!owns_stream_) cu().cuStreamIsCapturing(stream_, &status);
     return status != CU_STREAM_CAPTURE_STATUS_NONE;
   }
+
+  [[nodiscard]] bool has_kernel(std::string_view kernel) override {
+    return kernel_named(kernel).function != nullptr;
+  }
+  [[nodiscard]] int multiprocessors() const override { return multiprocessors_; }
 
   u64 bind(Address address) override { return pointer_of(address); }
 
@@ -178,15 +212,27 @@ class CudaRuntime final : public Runtime {
     check(cu().cuMemsetD32Async(pointer_of(words), 0, count, stream_), "clear memory");
   }
 
-  void launch(std::string_view kernel, Grid grid, int threads,
-              std::span<const std::byte> arguments) override {
-    CUfunction& function = functions_[kernel];
-    if (function == nullptr) function = device_.function(kernel);
+  void launch(const Launch& launch, std::span<const std::byte> arguments) override {
+    const Kernel& kernel = kernel_named(launch.kernel);
+    CUlaunchAttribute overlap{};
+    overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    overlap.value.programmaticStreamSerializationAllowed = 1;
+    const CUlaunchConfig config{launch.grid.x,
+                                launch.grid.y,
+                                launch.grid.images,
+                                static_cast<unsigned>(launch.threads),
+                                1,
+                                1,
+                                static_cast<unsigned>(launch.extra_shared_bytes),
+                                stream_,
+                                &overlap,
+                                overlaps_ && kernel.can_overlap ? 1U : 0U};
     void* parameter = const_cast<std::byte*>(arguments.data());
-    check(cu().cuLaunchKernel(function, grid.x, grid.y, grid.images, threads, 1, 1, 0, stream_,
-                              &parameter, nullptr),
-          "launch ", kernel);
+    check(cu().cuLaunchKernelEx(&config, kernel.function, &parameter, nullptr), "launch ",
+          launch.kernel);
   }
+
+  void overlap_launches() override { overlaps_ = true; }
 
   void wait() override {
     check_not_forked();
@@ -218,6 +264,11 @@ class CudaRuntime final : public Runtime {
   }
 
  private:
+  const Kernel& kernel_named(std::string_view name) {
+    if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
+    return kernels_.emplace(name, device_.find(name)).first->second;
+  }
+
   // Going on would spoil the caller's capture.
   void refuse_capture() const {
     if (!is_capturing()) return;
@@ -231,7 +282,9 @@ class CudaRuntime final : public Runtime {
   CUstream stream_;
   bool owns_stream_;
   std::optional<Scope> call_;
-  std::unordered_map<std::string_view, CUfunction> functions_;
+  int multiprocessors_ = device_.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  bool overlaps_ = false;
+  std::unordered_map<std::string_view, Kernel> kernels_;
   void* mailbox_ = nullptr;
   std::size_t mailbox_bytes_ = 0;
 };

@@ -183,6 +183,13 @@ class OpenClRuntime final : public Runtime {
   void end_call() noexcept override {}
   [[nodiscard]] bool is_capturing() const override { return false; }
 
+  [[nodiscard]] bool has_kernel(std::string_view kernel) override {
+    return std::ranges::count(opencl_modules(), module_name_of(kernel), &Module::name) > 0;
+  }
+  [[nodiscard]] int multiprocessors() const override {
+    return static_cast<int>(value_of<cl_uint>(device_.id(), CL_DEVICE_MAX_COMPUTE_UNITS));
+  }
+
   u64 bind(Address address) override {
     cl_mem buffer = buffer_of(address);
     const auto slot = std::ranges::find_if(
@@ -216,8 +223,8 @@ class OpenClRuntime final : public Runtime {
           "clear memory");
   }
 
-  void launch(std::string_view name, Grid grid, int threads,
-              std::span<const std::byte> arguments) override {
+  void launch(const Launch& launch, std::span<const std::byte> arguments) override {
+    const auto& [name, grid, threads, extra_shared_bytes] = launch;
     cl_kernel kernel = kernel_named(name);
     check(cl().clSetKernelArg(kernel, 0, arguments.size(), arguments.data()), "pass arguments to ",
           name);
