@@ -37,6 +37,12 @@ endfunction()
 
 macro(keenpoint_find_highway_and_tbb)
   set(keenpoint_fetched OFF)
+  find_package(nlohmann_json 3.10 CONFIG QUIET)
+  if(NOT TARGET nlohmann_json::nlohmann_json)
+    keenpoint_fetch(json nlohmann-json3-dev https://github.com/nlohmann/json.git
+      9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03  # 3.11.3
+      JSON_BuildTests JSON_Install)
+  endif()
   find_package(hwy 1.0.3 CONFIG QUIET)
   if(NOT TARGET hwy::hwy)
     keenpoint_fetch(highway libhwy-dev https://github.com/google/highway.git

@@ -3,18 +3,25 @@ include(Kernels)
 add_library(keenpoint
   core/array.cpp core/call.cpp core/canny.cpp core/check.cpp core/context.cpp core/corners.cpp
   core/detection.cpp core/device.cpp core/fast.cpp core/fork.cpp core/grey.cpp core/image.cpp core/layout.cpp
-  core/peaks.cpp core/sobel.cpp core/threshold.cpp core/workspace.cpp
+  core/peak_plan.cpp core/peaks.cpp core/shrink.cpp core/sobel.cpp core/superpoint.cpp
+  core/threshold.cpp core/workspace.cpp
 
   cpu/backend.cpp cpu/candidates.cpp cpu/canny.cpp cpu/corners.cpp cpu/fast.cpp cpu/grey.cpp
-  cpu/hysteresis.cpp cpu/level.cpp cpu/peaks.cpp cpu/platform.cpp cpu/selection.cpp cpu/sobel.cpp
-  cpu/team.cpp cpu/threshold.cpp
+  cpu/hysteresis.cpp cpu/level.cpp cpu/peaks.cpp cpu/platform.cpp cpu/rounds.cpp cpu/selection.cpp
+  cpu/shrink.cpp cpu/sobel.cpp cpu/team.cpp cpu/threshold.cpp
+  cpu/superpoint/convolution.cpp cpu/superpoint/descriptors.cpp cpu/superpoint/network.cpp
+  cpu/superpoint/packed.cpp cpu/superpoint/scores.cpp
+
+  superpoint/model.cpp superpoint/safetensors.cpp superpoint/weights.cpp
 
   gpu/backend.cpp gpu/canny.cpp gpu/copy.cpp gpu/corners.cpp gpu/destination.cpp gpu/fast.cpp gpu/grey.cpp gpu/peaks.cpp
-  gpu/selection.cpp gpu/sobel.cpp gpu/threshold.cpp)
+  gpu/selection.cpp gpu/shrink.cpp gpu/sobel.cpp gpu/threshold.cpp
+  gpu/superpoint/decode.cpp gpu/superpoint/network.cpp gpu/superpoint/weights.cpp)
 add_library(keenpoint::keenpoint ALIAS keenpoint)
 
-set(kernels canny copy emit fast grey level peaks rank response sobel space threshold)
-keenpoint_add_cuda(keenpoint ${kernels})
+set(kernels canny copy decode describe emit fast grey level network peaks rank response rounds shrink
+  sobel space threshold)
+keenpoint_add_cuda(keenpoint ${kernels} hopper tensor)
 keenpoint_add_opencl(keenpoint ${kernels})
 
 # What code needs in order to include the library's inner headers.
@@ -29,6 +36,7 @@ target_compile_features(keenpoint PUBLIC cxx_std_20)
 # Fused multiply-adds would give each instruction set its own bits.
 target_compile_options(keenpoint PRIVATE -ffp-contract=off -fno-fast-math -fno-math-errno)
 target_link_libraries(keenpoint PRIVATE
-  $<BUILD_INTERFACE:keenpoint_internals> hwy::hwy hwy::hwy_contrib TBB::tbb ${CMAKE_DL_LIBS})
+  $<BUILD_INTERFACE:keenpoint_internals> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+  hwy::hwy hwy::hwy_contrib TBB::tbb ${CMAKE_DL_LIBS})
 set_target_properties(keenpoint PROPERTIES POSITION_INDEPENDENT_CODE ON
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -5,31 +5,52 @@
 namespace keenpoint::test {
 namespace {
 
-Grid<float> any_scores(const Grey& picture, Random& random) {
+template <typename T>
+Grid<T> any_floats(const Grey& picture, Random& random) {
   using Limits = std::numeric_limits<float>;
   const int rarity = random.pick({2, 30, 1000});
   const float offset = random.pick({0.0F, -40.0F, -300.0F});
-  return generate<float>(picture.width, picture.height, [&](int x, int y) {
+  const auto values = generate<float>(picture.width, picture.height, [&](int x, int y) {
     if (!random.one_in(rarity)) return static_cast<float>(picture.at(x, y)) + offset;
     return random.pick({Limits::quiet_NaN(), -Limits::quiet_NaN(), Limits::infinity(),
                         -Limits::infinity(), Limits::denorm_min(), -0.0F, 0.0F});
   });
+  return convert<T>(values);
 }
+
+template <typename T>
+Grid<T> any_scores(const Grey& picture, Random& random) {
+  if constexpr (std::is_integral_v<T>) {
+    using Limits = std::numeric_limits<T>;
+    return generate<T>(picture.width, picture.height, [&](int x, int y) {
+      return Limits::min() + picture.at(x, y) * (sizeof(T) == 1 ? 1 : 257);
+    });
+  } else {
+    return any_floats<T>(picture, random);
+  }
+}
+
+int any_rounds(Random& random) { return random.pick({1, 1, 1, 1, 2, 3, 5, 6, 7, 0}); }
 
 int any_radius(Random& random) {
   return random.pick({0, 1, 1, 1, 2, 3, 4, 5, 8, 9, 14, 41, kMaxSide});
 }
 
-// Calls `test` with a batch of u8 or of f32 scores.
+// Calls `test` with a batch of scores of any type.
 template <typename Test>
 void for_each_score_map(const Test& test) {
   for_each_shape([&](Shape shape, Random& random) {
     const auto pictures = any_pictures(shape, random);
-    if (random.one_in(2)) {
-      test(pictures, shape, random);
-    } else {
-      test(map_batch(pictures, [&](const Grey& picture) { return any_scores(picture, random); }),
+    const auto as = [&]<typename T>(T) {
+      test(map_batch(pictures, [&](const Grey& picture) { return any_scores<T>(picture, random); }),
            shape, random);
+    };
+    switch (random.between(0, 9)) {
+      case 0: return as(std::uint16_t{});
+      case 1: return as(std::int16_t{});
+      case 2: return as(Half{});
+      case 3: return as(BFloat16{});
+      default: return random.one_in(2) ? as(std::uint8_t{}) : as(float{});
     }
   });
 }
@@ -47,10 +68,12 @@ MapCall nms_with(NmsOptions options) {
 
 TEST(Nms, MatchesTheReference) {
   for_each_score_map([]<typename T>(const Batch<T>& maps, Shape shape, Random& random) {
-    const NmsOptions options{affordable(any_radius(random), shape), any_ties(random)};
+    const NmsOptions options{affordable(any_radius(random), shape), any_ties(random),
+                             any_rounds(random)};
     SCOPED_TRACE(testing::Message() << "radius " << options.radius);
     const auto expected = map_batch(maps, [&](const Grid<T>& map) {
-      const Grey kept = reference::survivors(convert<float>(map), options.radius, options.ties);
+      const Grey kept =
+          reference::survivors(convert<float>(map), options.radius, options.ties, options.rounds);
       return generate<T>(map.width, map.height,
                          [&](int x, int y) { return kept.at(x, y) != 0 ? map.at(x, y) : T{0}; });
     });
@@ -70,11 +93,27 @@ TEST(Nms, SettlesAPlateauUnderAHugeRadius) {
   expect_map(plateau, Grey(900, 600).fill(899, 599, 900, 600, 5), nms_with({500, Ties::last}));
 }
 
+TEST(Nms, PlaysASlopeToTheEnd) {
+  const auto slope = generate<float>(1500, 70, [](int x, int y) { return 1 + x + y / 100.0; });
+  const auto expected = generate<float>(1500, 70, [&](int x, int y) {
+    return (1499 - x) % 3 == 0 && (69 - y) % 3 == 0 ? slope.at(x, y) : 0;
+  });
+  expect_map(slope, expected, nms_with({.radius = 2, .rounds = 0}));
+}
+
+TEST(Nms, RetiresAPlateauUnderAHugeRadius) {
+  const Grey plateau = Grey(900, 200).fill(0, 0, 500, 200, 5);
+  const Grey rest =
+      Grey(plateau).fill(500, 0, 900, 200, 1).fill(700, 9, 701, 10, 3).fill(899, 9, 900, 10, 2);
+  expect_map(rest, Grey(plateau).fill(899, 9, 900, 10, 2), nms_with({300, Ties::all, 0}));
+}
+
 TEST(Peaks, MatchTheReference) {
   for_each_score_map([]<typename T>(const Batch<T>& maps, Shape shape, Random& random) {
     const PeakOptions options{.radius = affordable(any_radius(random), shape),
                               .threshold = random.pick({-1e300, -1.0, 0.0, 0.0, 39.5, 80.0, 255.0}),
-                              .ties = any_ties(random)};
+                              .ties = any_ties(random),
+                              .rounds = any_rounds(random)};
     SCOPED_TRACE(testing::Message() << "radius " << options.radius);
     const auto expected = [](const Grid<T>& map, const auto& with, const auto& around) {
       return reference::peaks(convert<float>(map), with, around);

@@ -37,9 +37,6 @@ struct Selection {
   std::optional<int> border{};
 };
 
-/// The values in one of SuperPoint's descriptors.
-inline constexpr int kDescriptorSize = 256;
-
 /// One image's points, in host memory.
 struct Keypoints {
   std::vector<Point> xy;

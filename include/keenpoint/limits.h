@@ -11,5 +11,6 @@ inline constexpr int kMaxChannels = 256;
 inline constexpr int kMaxBatch = 65535;
 inline constexpr int kMaxBlock = 15;  ///< The side of a corner response's window.
 inline constexpr int kMaxThreads = 1024;
+inline constexpr std::uint64_t kMaxWeightBytes = 1 << 28;  ///< In a file of weights.
 
 }  // namespace keenpoint

@@ -49,6 +49,9 @@ enum class Norm { l1, l2 };
 
 enum class CornerMethod { harris, shi_tomasi };
 
+/// The values in one of SuperPoint's descriptors.
+constexpr int kDescriptorSize = 256;
+
 /// Where pixel v lies among the c descriptor cells of its axis.
 enum class Sampling {
   legacy,   ///< (2v - 7)(c - 1) / (16c - 9), which matchers for Magic Leap's weights expect.

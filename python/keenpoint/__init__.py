@@ -1,4 +1,4 @@
-"""Fast edges and corners, with the same answer on every device.
+"""Fast edges, corners and learned keypoints, with the same answer on every device.
 
 Every call takes NumPy, PyTorch, CuPy and JAX arrays where they live, and gives back the same kind.
 These keywords are common to all:
@@ -29,19 +29,24 @@ from keenpoint._core import (
     set_num_threads,
     shi_tomasi,
     sobel,
+    superpoint_decode,
     threshold,
     threshold_level,
     to_grey,
 )
 from keenpoint._points import Keypoints, PaddedKeypoints
+from keenpoint._superpoint import SuperPoint
+from keenpoint._weights import convert_weights
 
 __all__ = [
     "Context",
     "DeviceError",
     "Keypoints",
     "PaddedKeypoints",
+    "SuperPoint",
     "__version__",
     "canny",
+    "convert_weights",
     "corner_response",
     "devices",
     "fast",
@@ -51,6 +56,7 @@ __all__ = [
     "set_num_threads",
     "shi_tomasi",
     "sobel",
+    "superpoint_decode",
     "threshold",
     "threshold_level",
     "to_grey",

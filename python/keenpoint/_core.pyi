@@ -6,6 +6,7 @@ from typing_extensions import Unpack
 from keenpoint._points import Keypoints, PaddedKeypoints
 
 __version__: str
+_MAX_WEIGHT_BYTES: int
 
 class _DLPack(Protocol):
     def __dlpack__(self) -> Any: ...
@@ -19,6 +20,7 @@ _Single: TypeAlias = Literal["HW", "HWC", "CHW"]
 _Batched: TypeAlias = Literal["NHW", "NHWC", "NCHW"]
 _Color: TypeAlias = Literal["rgb", "bgr"]
 _Ties: TypeAlias = Literal["last", "strict", "all"]
+_Sampling: TypeAlias = Literal["legacy", "centred"]
 _Method: TypeAlias = Literal["otsu", "triangle"]
 _Values: TypeAlias = float | Sequence[float] | _DLPack
 
@@ -44,7 +46,7 @@ class _Selection(_Where, total=False):
     max_points: int | None
     min_distance: float
     mask: _Image | _Images | None
-    border: int
+    border: int | None
 
 class _Grey(_Map, total=False):
     color: _Color
@@ -68,6 +70,7 @@ class _Response(_Grey, total=False):
 
 class _Nms(_Map, total=False):
     ties: _Ties
+    rounds: int
 
 class _Fast(_Selection, total=False):
     nms: bool
@@ -85,6 +88,23 @@ class _Harris(_ShiTomasi, total=False):
 
 class _Peaks(_Selection, total=False):
     threshold: float
+    rounds: int
+
+class _Decode(_Peaks, total=False):
+    radius: int
+    scores_out: Any
+    suppressed_out: Any
+
+class _SuperPoint(_Decode, total=False):
+    sampling: _Sampling
+    max_side: int | None
+    color: _Color
+
+class _Weights:
+    def __init__(self, file: bytes, /) -> None: ...
+    @property
+    def sampling(self) -> _Sampling: ...
+    def detect(self, image: Any, **options: Any) -> Any: ...
 
 @overload
 def to_grey(image: _Images, **options: Unpack[_Grey]) -> list[Any]: ...
@@ -309,4 +329,54 @@ def peaks(
     layout: _Single | None = None,
     padded: Literal[True],
     **options: Unpack[_Peaks],
+) -> list[PaddedKeypoints]: ...
+@overload
+def superpoint_decode(
+    logits: _Image,
+    descriptors: _Image,
+    *,
+    sampling: _Sampling,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_Decode],
+) -> Keypoints: ...
+@overload
+def superpoint_decode(
+    logits: _Image,
+    descriptors: _Image,
+    *,
+    sampling: _Sampling,
+    layout: _Batched,
+    padded: Literal[False] = False,
+    **options: Unpack[_Decode],
+) -> list[Keypoints]: ...
+@overload
+def superpoint_decode(
+    logits: _Image,
+    descriptors: _Image,
+    *,
+    sampling: _Sampling,
+    layout: _Single | _Batched | None = None,
+    padded: Literal[True],
+    **options: Unpack[_Decode],
+) -> PaddedKeypoints: ...
+@overload
+def superpoint_decode(
+    logits: _Images,
+    descriptors: _Images,
+    *,
+    sampling: _Sampling,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_Decode],
+) -> list[Keypoints]: ...
+@overload
+def superpoint_decode(
+    logits: _Images,
+    descriptors: _Images,
+    *,
+    sampling: _Sampling,
+    layout: _Single | None = None,
+    padded: Literal[True],
+    **options: Unpack[_Decode],
 ) -> list[PaddedKeypoints]: ...

@@ -1,6 +1,7 @@
 // What Python calls a Context: a library context for each device and stream that it has met.
 #pragma once
 
+#include <array>
 #include <list>
 #include <mutex>
 #include <optional>
@@ -16,8 +17,7 @@ struct Lane {
   std::optional<void*> stream;  // The caller's. Without one the context has its own.
   Context context;
   std::vector<Keypoints> lists{};
-  keenpoint::Array<Point> xy{};
-  keenpoint::Array<float> score{};
+  std::array<Buffer, 3> columns{};
 };
 
 class ContextPool {

@@ -1,34 +1,12 @@
 // The operations that list points.
 
-#include <string>
-
+#include "choice.h"
 #include "module.h"
-#include "point_lists.h"
-#include "words.h"
-
-// The arguments that make a Choice, and then those of a Where.
-#define KP_CHOICE_PARAMETERS                                                                \
-  std::optional<std::int64_t> max_points, double min_distance, nb::handle mask, int border, \
-      bool padded, KP_WHERE_PARAMETERS
-#define KP_CHOICE_KEYWORDS                                                                    \
-  "max_points"_a = nb::none(), "min_distance"_a = 0.0, "mask"_a = nb::none(), "border"_a = 0, \
-  "padded"_a = false, KP_WHERE_KEYWORDS
-#define KP_CHOICE                                                                     \
-  Choice {                                                                            \
-    {max_points, min_distance, {}, border}, mask, padded, { layout, device, context } \
-  }
 
 namespace keenpoint::python {
 namespace {
 
 using namespace nb::literals;
-
-struct Choice {
-  Selection selection;
-  nb::handle mask;
-  bool padded;
-  Where where;
-};
 
 template <typename Options>
 nb::object run_detector(void (*detector)(Context&, const ImageView&, const PointsOutput&,
@@ -37,18 +15,12 @@ nb::object run_detector(void (*detector)(Context&, const ImageView&, const Point
                         nb::handle images, const Choice& choice) {
   return for_each_image(check, images, [&](nb::handle image, const auto& part) {
     Session session(check, image_name, image, choice.where);
-    std::optional<Array> mask;
-    ImageView mask_view;
-    if (const nb::object given = part("mask", choice.mask); !given.is_none()) {
-      mask_view = session.layout().view_of_mask(mask.emplace(check, "mask", given));
-    }
+    const Chosen chosen(session, choice, part);
     const auto detect = [&](Context& context, const ImageView& view, const PointsOutput& out) {
-      options.selection = choice.selection;
-      if (mask) options.selection.mask = session.input(*mask, mask_view);
+      options.selection = chosen.selection();
       detector(context, view, out, options);
     };
-    return (choice.padded ? padded_points : exact_points)(session, std::cref(detect),
-                                                          choice.selection.max_points);
+    return chosen.run(std::cref(detect));
   });
 }
 
@@ -82,19 +54,8 @@ nb::object call_shi_tomasi(nb::handle image, int block, int size, double quality
 nb::object call_peaks(nb::handle scores, int radius, double threshold, Word ties, int rounds,
                       KP_CHOICE_PARAMETERS) {
   const Check check("peaks");
-  return run_detector(peaks, {radius, threshold, ties_of(check, ties), rounds}, check, "scores", scores,
-                      KP_CHOICE);
-}
-
-std::string with_selection(const char* text) {
-  return text + std::string(R"(
-
-Of equal neighbours, `ties` keeps the "last" in raster order, "all", or with "strict" none. Points in
-the `border` outermost pixels, or where `mask` is 0, are dropped. The rest are ranked by falling
-score, kept `min_distance` apart, and cut to the best `max_points`.
-
-Returns Keypoints, or a list of them for a batch. With `padded=True`, which needs `max_points`, it
-returns PaddedKeypoints and a GPU never waits for the host.)");
+  return run_detector(peaks, {radius, threshold, ties_of(check, ties), rounds}, check, "scores",
+                      scores, KP_CHOICE);
 }
 
 }  // namespace
@@ -123,14 +84,13 @@ They are the 3x3 maxima of `corner_response` that are above `threshold` or, with
              with_selection(R"(As `harris`, on the smaller eigenvalue: cv2.goodFeaturesToTrack.)")
                  .c_str());
 
-  module.def(
-      "peaks", call_peaks, "scores"_a.none(), "radius"_a = 1, nb::kw_only(), "threshold"_a = 0.0,
-      "ties"_a = "last", "rounds"_a = 1, KP_CHOICE_KEYWORDS,
-      with_selection(
-          R"(Lists the scores of a map that `nms` keeps and that are above `threshold`.
+  module.def("peaks", call_peaks, "scores"_a.none(), "radius"_a = 1, nb::kw_only(),
+             "threshold"_a = 0.0, "ties"_a = "last", "rounds"_a = 1, KP_CHOICE_KEYWORDS,
+             with_selection(
+                 R"(Lists the scores of a map that `nms` keeps and that are above `threshold`.
 
 Points are in raster order unless `max_points` or `min_distance` is given.)")
-          .c_str());
+                 .c_str());
 }
 
 }  // namespace keenpoint::python

@@ -65,7 +65,7 @@ MutableImageView Layout::view_of_mask(const Array& mask) const {
 MutableImageView Layout::view_as(const Array& array, PixelType type) const {
   if (static_cast<std::size_t>(array.axes) != letters_.size()) {
     array.check.refuse(concat(array.name, ".shape"), array.shape_text(),
-                       concat("the axes ", letters_));
+                       concat("the axes ", letters_, ", or others with layout="));
   }
   MutableImageView view(array.data, type, {}, {});
   for (int axis = 0; axis < array.axes; ++axis) {

@@ -25,6 +25,10 @@ class Layout {
   [[nodiscard]] MutableImageView view(const Array& array) const;
   // A mask is (H, W) for all images, or is laid out as the images are, with or without channels.
   [[nodiscard]] MutableImageView view_of_mask(const Array& mask) const;
+  // Likewise.
+  [[nodiscard]] MutableImageView view_of_map(const Array& map) const {
+    return of_mask(map).view(map);
+  }
 
   [[nodiscard]] Array make(const Array& like, PixelType type, Shape shape) const;
 

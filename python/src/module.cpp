@@ -58,4 +58,5 @@ share a context take turns.)")
   python::bind_maps(module);
   python::bind_thresholds(module);
   python::bind_detectors(module);
+  python::bind_superpoint(module);
 }

@@ -8,5 +8,6 @@ namespace keenpoint::python {
 void bind_maps(nanobind::module_& module);
 void bind_thresholds(nanobind::module_& module);
 void bind_detectors(nanobind::module_& module);
+void bind_superpoint(nanobind::module_& module);
 
 }  // namespace keenpoint::python

@@ -1,7 +1,6 @@
 """The manual's examples run, and the stubs match the module."""
 
 import ast
-import inspect
 import re
 from pathlib import Path
 
@@ -62,5 +61,5 @@ def test_stubs_name_every_parameter():
             assert documentation
             checked.add(node.name)
     assert checked == {
-        name for name in kp.__all__ if callable(f := getattr(kp, name)) and not inspect.isclass(f)
+        name for name in kp.__all__ if hasattr(getattr(kp, name), "__nb_signature__")
     }

@@ -10,6 +10,7 @@
 #include "keenpoint/sobel.h"
 #include "keenpoint/threshold.h"
 #include "rules/plans.h"
+#include "rules/superpoint.h"
 
 namespace keenpoint {
 
@@ -31,6 +32,31 @@ struct SelectionPlan {
   bool ranked;  // Otherwise raster order.
   s64 spacing;  // The least squared distance between points; up to 1 it drops none.
   u32 limit;    // The most points that an image may give.
+};
+
+class Model;
+
+inline Shape cells_of(Shape image, int channels = 1) {
+  return {image.width / kCellSide, image.height / kCellSide, channels, image.batch};
+}
+
+inline Shape pixels_of_cells(Shape cells) {
+  return {cells.width * kCellSide, cells.height * kCellSide, 1, cells.batch};
+}
+
+// SuperPoint's values for each cell, with any strides.
+struct Cells {
+  ImageView logits;
+  // With a model they are still to be computed, and these are the backbone's features in the back
+  // end's own layout.
+  ImageView descriptors;
+  const Model* model = nullptr;
+};
+
+struct DecodePlan {
+  PeakPlan peaks;
+  Sampling sampling;
+  PointScale scale;
 };
 
 // Operations get valid arguments, and views that are on the back end's device, aligned to their
@@ -61,6 +87,7 @@ class Backend {
   virtual void threshold_level(const ImageView& image, ArrayView<double> levels,
                                LevelMethod method) = 0;
   virtual void to_grey(const ImageView& image, const MutableImageView& out, ColorOrder order) = 0;
+  virtual void shrink(const ImageView& image, const MutableImageView& out, ShrinkMode mode) = 0;
   virtual void sobel(const ImageView& image, const MutableImageView& gx, const MutableImageView& gy,
                      const SobelOptions& options) = 0;
   virtual void canny(const ImageView& image, const MutableImageView& out,
@@ -75,6 +102,14 @@ class Backend {
                        const SelectionPlan& selection, const PointSink& sink) = 0;
   virtual void peaks(const ImageView& scores, const PeakPlan& plan, const SelectionPlan& selection,
                      const PointSink& sink) = 0;
+  virtual void no_points(int batch, const PointSink& sink) = 0;
+
+  // The image has at least one cell. The result is in the workspace.
+  virtual Cells superpoint_network(const Model& model, const ImageView& image,
+                                   const LumaPlan& plan) = 0;
+  virtual void superpoint_scores(const ImageView& logits, const MutableImageView& out) = 0;
+  virtual void superpoint_points(const Cells& cells, const DecodePlan& plan,
+                                 const SelectionPlan& selection, const PointSink& sink) = 0;
 
  private:
   Device device_;

@@ -53,6 +53,17 @@ MutableImageView Call::output(Name name, const MutableImageView& view) {
   return stand_in;
 }
 
+ImageView Call::strided_input(Name name, const ImageView& view) {
+  reach(name, view.device());
+  if (view.device() == backend_.device() && is_aligned(view)) return view;
+  if (view.strides != Strides::planar(view.type, view.shape)) return input(name, view);
+  // Its bytes move as they are, without being interleaved first.
+  const std::size_t bytes = dense_bytes(view.type, view.shape);
+  const MutableAddress stand_in = backend_.workspace().take_bytes(bytes);
+  backend_.copy(view.data, stand_in, bytes);
+  return {stand_in, view.type, view.shape, view.strides};
+}
+
 ImageView Call::grey_input(Name name, const ImageView& view, ColorOrder order) {
   check_.choice("color", order, ColorOrder::bgr);
   const ImageView pixels = input(name, view);

@@ -29,6 +29,8 @@ class Call {
   // Each returns its argument or, if a back end cannot take that, a stand-in in the workspace.
   ImageView input(Name name, const ImageView& view);
   MutableImageView output(Name name, const MutableImageView& view);
+  // As `input`, for back ends that take any strides.
+  ImageView strided_input(Name name, const ImageView& view);
   // As `input`, with colour turned to grey.
   ImageView grey_input(Name name, const ImageView& view, ColorOrder order);
   PerImage input(Name name, PerImage values);

@@ -68,6 +68,10 @@ void Check::shape(Name name, Shape shape) const {
   }
 }
 
+void Check::same_shape(Name name, Shape shape, Shape expected) const {
+  if (shape != expected) refuse(name, spell(shape), spell(expected));
+}
+
 void Check::type(Name name, PixelType type) const {
   if (type < PixelType::u8 || static_cast<int>(type) >= kPixelTypeCount) {
     refuse<InvalidType>(concat(name, ".type"), static_cast<int>(type), "a PixelType");
@@ -96,7 +100,7 @@ void Check::image(Name name, const ImageView& view, Types types,
 
 void Check::output(Name name, const ImageView& view, PixelType type, Shape shape) const {
   image(name, view, {type}, {shape.channels});
-  if (view.shape != shape) refuse(name, spell(view.shape), spell(shape));
+  same_shape(name, view.shape, shape);
   if (Footprint(view).may_overlap_itself()) {
     refuse(concat(name, ".strides"), spell(view.strides), "strides that give each value a place");
   }

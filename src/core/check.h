@@ -47,6 +47,7 @@ class Check {
   }
 
   void shape(Name name, Shape shape) const;
+  void same_shape(Name name, Shape shape, Shape expected) const;
   void type(Name name, PixelType type) const;
   // The view is not null and is within the limits.
   void view(Name name, const ImageView& view) const;

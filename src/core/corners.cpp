@@ -39,7 +39,8 @@ void find_corners(const Check& check, CornerMethod method, Context& context, con
   check.range("threshold", threshold, 0, kInfinity);
   const CornerPlan plan{
       .response = plan_response(check, {method, options.block, options.size, options.k}),
-      .peaks = {1, plan_ties(check, options.ties), rules::order_of(static_cast<float>(threshold))},
+      .peaks = {1, plan_ties(check, options.ties), rules::order_of(static_cast<float>(threshold)),
+                1},
       .quality = options.threshold ? 0 : static_cast<float>(options.quality)};
 
   Detection detection(call, check, "image", image, options.selection, out, options.color);

@@ -1,25 +1,13 @@
 #include "keenpoint/peaks.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/detection.h"
-#include "keenpoint/limits.h"
-#include "rules/selection.h"
 
 namespace keenpoint {
 namespace {
 
-PeakPlan plan_peaks(const Check& check, const ImageView& scores, int radius, Ties ties) {
-  check.image("scores", scores, {PixelType::u8, PixelType::f32});
-  check.range("radius", radius, 0, kMaxSide);
-  const int whole_image = std::max(scores.shape.width, scores.shape.height) - 1;
-  return {std::min(radius, whole_image), plan_ties(check, ties), kNoScore};
-}
-
-s32 floor_for(PixelType type, double threshold) {
-  if (type == PixelType::f32) return rules::order_of(static_cast<float>(threshold));
-  return static_cast<s32>(std::clamp(std::floor(threshold), -1.0, 255.0));
+void check_scores(const Check& check, const ImageView& scores) {
+  using enum PixelType;
+  check.image("scores", scores, {u8, u16, s16, f16, bf16, f32});
 }
 
 }  // namespace
@@ -27,7 +15,9 @@ s32 floor_for(PixelType type, double threshold) {
 void nms(Context& context, const ImageView& scores, const MutableImageView& out,
          const NmsOptions& options) {
   const Check check("nms");
-  const PeakPlan plan = plan_peaks(check, scores, options.radius, options.ties);
+  check_scores(check, scores);
+  const PeakPlan plan = plan_peaks(check, scores.type, scores.shape, options.radius, options.ties,
+                                   options.rounds, std::nullopt);
   check.output("out", out, scores.type, scores.shape);
   check.apart("out", out, "scores", scores);
 
@@ -47,9 +37,9 @@ void peaks(Context& context, const ImageView& scores, const PointsOutput& out,
            const PeakOptions& options) {
   const Check check("peaks");
   Call call(context, check);
-  PeakPlan plan = plan_peaks(check, scores, options.radius, options.ties);
-  check.number("threshold", options.threshold);
-  plan.floor = floor_for(scores.type, options.threshold);
+  check_scores(check, scores);
+  const PeakPlan plan = plan_peaks(check, scores.type, scores.shape, options.radius, options.ties,
+                                   options.rounds, options.threshold);
 
   const Detection detection(call, check, "scores", scores, options.selection, out);
   call.backend().peaks(detection.image, plan, detection.selection, detection.sink);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <tuple>
 
 #include "keenpoint/keypoints.h"
 
@@ -25,7 +26,8 @@ class PointSink {
   [[nodiscard]] const std::optional<PointsView>& arrays() const { return arrays_; }
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
-  // For a detector that has descriptors. They are then due, unless the arrays have no room for them.
+  // For a detector that has descriptors. They are then due, unless the arrays have no room for
+  // them.
   void offer_descriptors() { describes_ = !arrays_ || arrays_->descriptors.size > 0; }
   [[nodiscard]] bool wants_descriptors() const { return describes_; }
 
@@ -40,8 +42,9 @@ class PointSink {
     if (arrays_) {
       record(image, count);
       const std::size_t first = image * capacity_;
-      return {arrays_->xy.data.as<Point>() + first, arrays_->score.data.as<float>() + first,
- describes_ ? arrays_->descriptors.data.as<float>() + first * kDescriptorSize : nullptr};
+      return {
+          arrays_->xy.data.as<Point>() + first, arrays_->score.data.as<float>() + first,
+          describes_ ? arrays_->descriptors.data.as<float>() + first * kDescriptorSize : nullptr};
     }
     Keypoints& list = lists_[image];
     list.xy.resize(count.size);
@@ -49,6 +52,11 @@ class PointSink {
     list.found = count.found;
     list.descriptors.resize(describes_ ? std::size_t{count.size} * kDescriptorSize : 0);
     return {list.xy.data(), list.score.data(), list.descriptors.data()};
+  }
+
+  // For a sink whose counts are in host memory.
+  void accept_none(int batch) const {
+    for (int image = 0; image < batch; ++image) std::ignore = accept(image, {});
   }
 
  private:

@@ -18,6 +18,13 @@ MutableImageView Workspace::take_image(PixelType type, Shape shape) {
   return {take_bytes(dense_bytes(type, shape)), type, shape, Strides::interleaved(type, shape)};
 }
 
+void Workspace::keep_if_captured(const Buffer& buffer) {
+  const auto is_same = [&](const Buffer& kept) {
+    return kept.address().base == buffer.address().base;
+  };
+  if (keeps_outgrown_ && std::ranges::none_of(outgrown_, is_same)) outgrown_.push_back(buffer);
+}
+
 void Workspace::grow(Buffer& buffer, std::size_t bytes) {
   // Growing by at least half keeps slowly rising sizes from allocating on every call.
   bytes = std::max(bytes, buffer.size() + buffer.size() / 2);

@@ -19,6 +19,8 @@ class Workspace {
   explicit Workspace(Device device = {}, std::function<void()> drain = {})
       : device_(device), drain_(std::move(drain)) {}
 
+  [[nodiscard]] Device device() const { return device_; }
+
   // Uninitialised, and aligned to 64 bytes or more.
   MutableAddress take_bytes(std::size_t bytes);
   MutableImageView take_image(PixelType type, Shape shape);
@@ -36,6 +38,8 @@ class Workspace {
   // From now on outgrown buffers stay alive: a captured graph may still use them.
   void keep_outgrown() { keeps_outgrown_ = true; }
   [[nodiscard]] bool keeps_outgrown() const { return keeps_outgrown_; }
+  // The same for memory of another owner's.
+  void keep_if_captured(const Buffer& buffer);
 
  private:
   void grow(Buffer& buffer, std::size_t bytes);

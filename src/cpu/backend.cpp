@@ -2,10 +2,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "core/layout.h"
 #include "cpu/operations.h"
 #include "cpu/selection.h"
+#include "cpu/superpoint/decode.h"
+#include "cpu/superpoint/network.h"
+#include "rules/shrink.h"
+#include "superpoint/layers.h"
 
 namespace keenpoint::cpu {
 namespace {
@@ -17,6 +22,10 @@ constexpr Cost kGreyCost{0.2, 1};
 constexpr Cost kSobelCost{0.12};
 constexpr Cost kCannyCost{0.5};
 constexpr Cost kFastCost{0.3};
+constexpr Cost kShrinkCost{0.5};
+constexpr Cost kNetworkCost{400, 1};
+constexpr Cost kSoftmaxCost{1.5, kCellSide};
+constexpr Cost kDecodeCost{5};
 
 Cost response_cost(const ResponsePlan& plan) { return {0.6, 6 * (plan.size + plan.block)}; }
 Cost peak_cost(const PeakPlan& plan) { return {0.4, std::max(16, 4 * plan.radius)}; }
@@ -55,6 +64,10 @@ class CpuBackend final : public Backend {
     map(cpu::to_grey, kGreyCost, image, out, order);
   }
 
+  void shrink(const ImageView& image, const MutableImageView& out, ShrinkMode mode) override {
+    map(cpu::shrink, kShrinkCost, image, out, mode);
+  }
+
   void sobel(const ImageView& image, const MutableImageView& gx, const MutableImageView& gy,
              const SobelOptions& options) override {
     pool_.for_each_image(image.shape, kSobelCost, [&](int i, const Team& team) {
@@ -90,6 +103,44 @@ class CpuBackend final : public Backend {
     detect(cpu::peaks, peak_cost(plan), scores, plan, selection, sink);
   }
 
+  void no_points(int batch, const PointSink& sink) override { sink.accept_none(batch); }
+
+  Cells superpoint_network(const Model& model, const ImageView& image,
+                           const LumaPlan& plan) override {
+    const Shape cells = cells_of(image.shape, kLogits);
+    const MutableImageView logits = workspace().take_image(PixelType::f32, cells);
+    const MutableImageView features = take_features(workspace(), cells);
+    pool_.for_each_image(image.shape, kNetworkCost, [&](int i, const Team& team) {
+      run_backbone(team, model, image.image(i), plan, features.image(i));
+      run_head(team, model, kDetectorHead, features.image(i), nullptr, logits.row<float>(0, i));
+    });
+    return {logits, features, &model};
+  }
+
+  void superpoint_scores(const ImageView& logits, const MutableImageView& out) override {
+    pool_.for_each_image(out.shape, kSoftmaxCost, [&](int i, const Team& team) {
+      score_cells(team, logits.image(i), out.image(i));
+    });
+  }
+
+  void superpoint_points(const Cells& cells, const DecodePlan& plan, const SelectionPlan& selection,
+                         const PointSink& sink) override {
+    const Shape shape = pixels_of_cells(cells.logits.shape);
+    pool_.for_each_image(shape, kDecodeCost, [&](int i, const Team& team) {
+      const MutableImageView scores =
+          team.lead().scratch.take_image(PixelType::f32, {shape.width, shape.height});
+      score_cells(team, cells.logits.image(i), scores);
+      const auto [out, size] = list(cpu::peaks, team, scores, plan.peaks, selection, sink, i);
+      const std::span points(out.xy, size);
+      if (sink.wants_descriptors()) {
+        describe_points(team, cells.descriptors.image(i), cells.model, plan.sampling, points,
+                        out.descriptors);
+      }
+      for (Point& point : points)
+        point = {rules::unshrink(point.x, plan.scale.x), rules::unshrink(point.y, plan.scale.y)};
+    });
+  }
+
  private:
   template <typename Operation, typename Plan>
   void map(Operation operation, Cost cost, const ImageView& image, const MutableImageView& out,
@@ -103,12 +154,23 @@ class CpuBackend final : public Backend {
   void detect(Detector detector, Cost cost, const ImageView& image, const Plan& plan,
               const SelectionPlan& selection, const PointSink& sink) {
     pool_.for_each_image(image.shape, cost, [&](int i, const Team& team) {
-      Candidates candidates(team, image.shape, selection, i);
-      detector(team, image.image(i), plan, candidates);
-      const Selected selected = select(candidates.gather(), image.shape, selection, team.lead());
-      const auto size = static_cast<u32>(selected.keys.size());
-      write_points(selected.keys, image.shape.width, sink.accept(i, {size, selected.found}));
+      list(detector, team, image.image(i), plan, selection, sink, i);
     });
+  }
+
+  // Writes the list of one image of a batch, and returns it with its size.
+  template <typename Detector, typename Plan>
+  static std::pair<HostPoints, u32> list(Detector detector, const Team& team,
+                                         const ImageView& image, const Plan& plan,
+                                         const SelectionPlan& selection, const PointSink& sink,
+                                         int index) {
+    Candidates candidates(team, image.shape, selection, index);
+    detector(team, image, plan, candidates);
+    const Selected selected = select(candidates.gather(), image.shape, selection, team.lead());
+    const auto size = static_cast<u32>(selected.keys.size());
+    const HostPoints out = sink.accept(index, {size, selected.found});
+    write_points(selected.keys, image.shape.width, out);
+    return {out, size};
   }
 
   ThreadPool pool_;

@@ -71,6 +71,12 @@ KP_INLINE V MulFraction15(V a) {
     return ShiftRight<15>(Mul(a, Splat(a, Numerator)));
   }
 }
+
+template <typename V>
+KP_INLINE V PowerOfTwo(V a) {
+  const hn::DFromV<V> d;
+  return hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<decltype(d)>(), a)));
+}
 // NOLINTEND(readability-identifier-naming)
 
 #include "rules/lane_rules.inc"

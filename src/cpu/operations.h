@@ -12,6 +12,7 @@ void threshold(const Team& team, const ImageView& image, const MutableImageView&
 int threshold_level(const Team& team, const ImageView& image, LevelMethod method);
 void to_grey(const Team& team, const ImageView& image, const MutableImageView& out,
              ColorOrder order);
+void shrink(const Team& team, const ImageView& image, const MutableImageView& out, ShrinkMode mode);
 void sobel(const Team& team, const ImageView& image, const MutableImageView& gx,
            const MutableImageView& gy, const SobelOptions& options);
 void canny(const Team& team, const ImageView& image, const MutableImageView& out,

@@ -6,6 +6,8 @@
 #include <limits>
 
 #include "cpu/operations.h"
+#include "cpu/rounds.h"
+#include "rules/values.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/peaks.cpp"
@@ -18,23 +20,27 @@ HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
+// `Score` is u8, float, or s16 for the bits of any 16-bit type.
 template <typename Score>
 class PeakRows {
  public:
   // Wide enough to have a value below every score.
-  using Order = std::conditional_t<kIsFloat<Score>, s32, s16>;
+  using Order = std::conditional_t<sizeof(Score) == 1, s16, s32>;
   using D = Tag<Order>;
 
-  PeakRows(Workspace& scratch, Plane<const Score> scores, const PeakPlan& plan)
-      : scores_(scores),
+  PeakRows(Workspace& scratch, const ImageView& view, const PeakPlan& plan,
+           const ImageView* retired = nullptr)
+      : scores_(view),
+        format_(score_format(view.type)),
+        retired_(retired),
         ties_(plan.ties),
         floor_(static_cast<Order>(std::max<s32>(plan.floor, kNone))),
-        across_(std::min(plan.radius, scores.width - 1)),
-        down_(std::min(plan.radius, scores.height - 1)),
-        orders_(scratch, 2, scores.width, kNone, 2 * across_),
-        group_(scratch, down_ + 1, scores.width, kNone),
-        running_(scratch, 2, scores.width, kNone),
-        survivors_(scratch, down_ + 1, scores.width, kNone) {}
+        across_(std::min(plan.radius, scores_.width - 1)),
+        down_(std::min(plan.radius, scores_.height - 1)),
+        orders_(scratch, 2, scores_.width, kNone, 2 * across_),
+        group_(scratch, down_ + 1, scores_.width, kNone),
+        running_(scratch, 2, scores_.width, kNone),
+        survivors_(scratch, down_ + 1, scores_.width, kNone) {}
 
   // Calls `decided(y, walk)` for each row. It must call `walk(consume)`, which calls
   // `consume(x, is_peak, order)` for each vector.
@@ -61,14 +67,19 @@ class PeakRows {
     Order* const orders = orders_[0];
     if (y < scores_.height) {
       const Score* const row = scores_.row(y);
+      [[maybe_unused]] const ScoreFormat format = format_;
       for (std::ptrdiff_t x = 0; x < width; x += lanes_of(d)) {
         if constexpr (kIsFloat<Score>) {
           const auto bits = hn::BitCast(d, load_up_to(Tag<float>(), row + x, width - x));
           hn::Store(lane_rules::score_order(bits), d, orders + x);
+        } else if constexpr (sizeof(Score) == 2) {
+          hn::Store(lane_rules::score_order(load_up_to(d, row + x, width - x), format), d,
+                    orders + x);
         } else {
           hn::Store(load_up_to(d, row + x, width - x), d, orders + x);
         }
       }
+      if (retired_ != nullptr) leave_out(retired_->row<u8>(y));
       hn::StoreU(hn::Set(d, kNone), d, orders + width);
     } else {
       std::fill_n(orders, width, kNone);
@@ -84,6 +95,16 @@ class PeakRows {
         hn::Store(hn::Max(hn::Load(d, shorter + x), hn::LoadU(d, following + x)), d, longer + x);
       }
       runs_ = longer;
+    }
+  }
+
+  void leave_out(const u8* retired) const {
+    const D d;
+    const std::ptrdiff_t width = scores_.width;
+    Order* const orders = orders_[0];
+    for (std::ptrdiff_t x = 0; x < width; x += lanes_of(d)) {
+      const auto is_live = hn::Eq(load_up_to(d, retired + x, width - x), hn::Zero(d));
+      hn::Store(hn::IfThenElse(is_live, hn::Load(d, orders + x), hn::Set(d, kNone)), d, orders + x);
     }
   }
 
@@ -153,6 +174,8 @@ class PeakRows {
   }
 
   Plane<const Score> scores_;
+  ScoreFormat format_;
+  const ImageView* retired_;
   TieRule ties_;
   Order floor_;
   int across_;
@@ -167,9 +190,11 @@ class PeakRows {
 };
 
 template <typename Score>
-void suppress(const Band& band, Plane<const Score> scores, Plane<Score> out, const PeakPlan& plan) {
+void suppress(const Band& band, const ImageView& view, Plane<Score> out, const PeakPlan& plan) {
+  const typename PeakRows<Score>::D wide;
   const hn::Rebind<Score, typename PeakRows<Score>::D> d;
-  PeakRows<Score> rows(band.worker.scratch, scores, plan);
+  const Plane<const Score> scores(view);
+  PeakRows<Score> rows(band.worker.scratch, view, plan);
   rows.for_each_row(band.rows, [&](int y, const auto& walk) KP_LAMBDA {
     const Score* const from = scores.row(y);
     Score* const to = out.row(y);
@@ -180,42 +205,45 @@ void suppress(const Band& band, Plane<const Score> scores, Plane<Score> out, con
         const auto score = load_up_to(d, from + x, count);
         store_up_to(hn::IfThenElseZero(hn::RebindMask(d, is_peak), score), d, to + x, count);
       } else {
-        store_up_to(hn::DemoteTo(d, hn::IfThenElseZero(is_peak, order)), d, to + x, count);
+        const auto score = sizeof(Score) == 1 ? order : load_up_to(wide, from + x, count);
+        store_up_to(hn::DemoteTo(d, hn::IfThenElseZero(is_peak, score)), d, to + x, count);
       }
     });
   });
 }
 
 template <typename Score>
-void list_peaks(const Band& band, Plane<const Score> scores, const PeakPlan& plan,
-                BandCandidates candidates) {
+void list_peaks(const Band& band, const ImageView& scores, const ImageView* retired,
+                const PeakPlan& plan, BandCandidates candidates) {
   const typename PeakRows<Score>::D d;
   Workspace& scratch = band.worker.scratch;
-  PeakRows<Score> rows(scratch, scores, plan);
-  const RowMarks marks(scratch, scores.width);
+  PeakRows<Score> rows(scratch, scores, plan, retired);
+  const RowMarks marks(scratch, scores.shape.width);
   rows.for_each_row(band.rows, [&](int y, const auto& walk) KP_LAMBDA {
     walk([&](std::ptrdiff_t x, auto is_peak, auto /*order*/)
              KP_LAMBDA { marks.mark(x, bits_of(d, is_peak)); });
-    const Score* const row = scores.row(y);
-    candidates.add_row(y, marks.drain(0), [=](int x) { return rules::order_of(row[x]); });
+    candidates.add_row(y, marks.drain(0), [row = scores.row<Score>(y), type = scores.type](int x) {
+      const auto* const place = reinterpret_cast<const u8*>(row + x);
+      return rules::order_of(sizeof(Score) == 2 ? rules::read_value(place, type) : row[x]);
+    });
   });
 }
 
 void nms_band(const Band& band, const ImageView& scores, const MutableImageView& out,
               const PeakPlan& plan) {
-  if (scores.type == PixelType::u8) {
-    suppress(band, Plane<const u8>(scores), Plane<u8>(out), plan);
-  } else {
-    suppress(band, Plane<const float>(scores), Plane<float>(out), plan);
+  switch (size_of(scores.type)) {
+    case 1: return suppress(band, scores, Plane<u8>(out), plan);
+    case 2: return suppress(band, scores, Plane<s16>(out), plan);
+    default: return suppress(band, scores, Plane<float>(out), plan);
   }
 }
 
-void peaks_band(const Band& band, const ImageView& scores, const PeakPlan& plan,
-                BandCandidates candidates) {
-  if (scores.type == PixelType::u8) {
-    list_peaks(band, Plane<const u8>(scores), plan, candidates);
-  } else {
-    list_peaks(band, Plane<const float>(scores), plan, candidates);
+void peaks_band(const Band& band, const ImageView& scores, const ImageView* retired,
+                const PeakPlan& plan, BandCandidates candidates) {
+  switch (size_of(scores.type)) {
+    case 1: return list_peaks<u8>(band, scores, retired, plan, candidates);
+    case 2: return list_peaks<s16>(band, scores, retired, plan, candidates);
+    default: return list_peaks<float>(band, scores, retired, plan, candidates);
   }
 }
 
@@ -231,15 +259,22 @@ HWY_EXPORT(peaks_band);
 
 void nms(const Team& team, const ImageView& scores, const MutableImageView& out,
          const PeakPlan& plan) {
+  if (plan.rounds > 1) return nms_in_rounds(team, scores, out, plan);
   team.for_each_band(
       [&](const Band& band) { HWY_DYNAMIC_DISPATCH(nms_band)(band, scores, out, plan); });
 }
 
 void peaks(const Team& team, const ImageView& scores, const PeakPlan& plan,
            Candidates& candidates) {
+  if (plan.rounds > 1) return peaks_in_rounds(team, scores, plan, candidates);
   team.for_each_band([&](const Band& band) {
-    HWY_DYNAMIC_DISPATCH(peaks_band)(band, scores, plan, candidates.of(band));
+    HWY_DYNAMIC_DISPATCH(peaks_band)(band, scores, nullptr, plan, candidates.of(band));
   });
+}
+
+void live_peaks(const Band& band, const ImageView& scores, const ImageView& retired,
+                const PeakPlan& plan, BandCandidates candidates) {
+  HWY_DYNAMIC_DISPATCH(peaks_band)(band, scores, &retired, plan, candidates);
 }
 
 }  // namespace keenpoint::cpu

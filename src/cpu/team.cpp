@@ -28,19 +28,6 @@ double nanoseconds_for(Shape shape, Cost cost) {
   return static_cast<double>(pixel_count(shape)) * cost.nanoseconds_per_pixel;
 }
 
-// Gives back the scratch memory that was taken during its life.
-class ScratchScope {
- public:
-  explicit ScratchScope(Worker& worker) : scratch_(worker.scratch), mark_(scratch_.taken()) {}
-  ScratchScope(const ScratchScope&) = delete;
-  ScratchScope& operator=(const ScratchScope&) = delete;
-  ~ScratchScope() { scratch_.rewind(mark_); }
-
- private:
-  Workspace& scratch_;
-  std::size_t mark_;
-};
-
 }  // namespace
 
 struct ThreadPool::Arena {
@@ -108,13 +95,17 @@ void ThreadPool::run(int count, Task<int, Worker&> task) {
   });
 }
 
-void Team::for_each_band(Task<const Band&> task) const {
-  if (band_count_ == 1) {
+void Team::for_each_part(int count, Task<int, Worker&> task) const {
+  if (band_count_ > 1 && count > 1) return pool_->run(count, task);
+  for (int i = 0; i < count; ++i) {
     const ScratchScope scope(lead_);
-    task({0, rows_of(0), lead_});
-  } else {
-    pool_->run(band_count_, [&](int band, Worker& worker) { task({band, rows_of(band), worker}); });
+    task(i, lead_);
   }
+}
+
+void Team::for_each_band(Task<const Band&> task) const {
+  for_each_part(band_count_,
+                [&](int band, Worker& worker) { task({band, rows_of(band), worker}); });
 }
 
 }  // namespace keenpoint::cpu

@@ -43,6 +43,20 @@ struct alignas(64) Worker {
   Workspace scratch;
   std::vector<Seed> seeds;
   std::vector<KeyList> band_keys;
+  std::vector<KeyList> fresh_keys;
+};
+
+// Gives back the scratch memory that was taken during its life.
+class ScratchScope {
+ public:
+  explicit ScratchScope(Worker& worker) : scratch_(worker.scratch), mark_(scratch_.taken()) {}
+  ScratchScope(const ScratchScope&) = delete;
+  ScratchScope& operator=(const ScratchScope&) = delete;
+  ~ScratchScope() { scratch_.rewind(mark_); }
+
+ private:
+  Workspace& scratch_;
+  std::size_t mark_;
 };
 
 struct Band {
@@ -71,6 +85,8 @@ class Team {
   [[nodiscard]] Range rows_of(int band) const { return Range{0, height_}.part(band, band_count_); }
 
   void for_each_band(Task<const Band&> task) const;
+  // For work that does not divide by rows.
+  void for_each_part(int count, Task<int, Worker&> task) const;
 
  private:
   ThreadPool* pool_;

@@ -23,6 +23,14 @@ void GpuBackend::begin_call() {
   if (runtime_->is_capturing()) workspace().keep_outgrown();
 }
 
+void GpuBackend::no_points(int batch, const PointSink& sink) {
+  if (sink.arrays() && !sink.arrays()->counts.data.device.is_cpu()) {
+    runtime_->clear(sink.arrays()->counts.data, batch * sizeof(PointCount) / sizeof(u32));
+  } else {
+    sink.accept_none(batch);
+  }
+}
+
 std::unique_ptr<Backend> make_backend(Device device, std::unique_ptr<Runtime> runtime) {
   return std::make_unique<GpuBackend>(device, std::move(runtime));
 }

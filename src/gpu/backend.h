@@ -6,6 +6,7 @@
 #include "core/backend.h"
 #include "gpu/launcher.h"
 #include "gpu/runtime.h"
+#include "gpu/superpoint/network.h"
 
 namespace keenpoint::gpu {
 
@@ -26,6 +27,7 @@ class GpuBackend final : public Backend {
   void threshold_level(const ImageView& image, ArrayView<double> levels,
                        LevelMethod method) override;
   void to_grey(const ImageView& image, const MutableImageView& out, ColorOrder order) override;
+  void shrink(const ImageView& image, const MutableImageView& out, ShrinkMode mode) override;
   void sobel(const ImageView& image, const MutableImageView& gx, const MutableImageView& gy,
              const SobelOptions& options) override;
   void canny(const ImageView& image, const MutableImageView& out, const CannyPlan& plan) override;
@@ -39,6 +41,16 @@ class GpuBackend final : public Backend {
                const PointSink& sink) override;
   void peaks(const ImageView& scores, const PeakPlan& plan, const SelectionPlan& selection,
              const PointSink& sink) override;
+  void no_points(int batch, const PointSink& sink) override;
+
+  Cells superpoint_network(const Model& model, const ImageView& image,
+                           const LumaPlan& plan) override;
+  void superpoint_scores(const ImageView& logits, const MutableImageView& out) override;
+  void superpoint_points(const Cells& cells, const DecodePlan& plan, const SelectionPlan& selection,
+                         const PointSink& sink) override;
+
+  // Lets tests and benchmarks run the kernels of lesser GPUs.
+  void limit_convolver(Convolver best) { best_convolver_ = best; }
 
  private:
   // Scratch memory for the same pixels without gaps, where the view lives.
@@ -47,6 +59,7 @@ class GpuBackend final : public Backend {
   std::unique_ptr<Runtime> runtime_;
   Launcher gpu_;
   Workspace host_workspace_;
+  Convolver best_convolver_ = Convolver::hopper;
 };
 
 }  // namespace keenpoint::gpu

@@ -43,7 +43,7 @@ void GpuBackend::corners(const ImageView& image, const CornerPlan& plan,
                             plan.quality};
   respond(gpu_, image, responses, plan.response, floor.greatest,
           gpu_.mask(is_relative ? selection.mask : std::nullopt));
-  list_peaks(gpu_, responses, plan.peaks, floor, selection, sink);
+  list_peaks(gpu_, responses, plan.peaks, floor, selection, sink).deliver();
 }
 
 }  // namespace keenpoint::gpu

@@ -13,6 +13,8 @@
 
 namespace keenpoint::gpu {
 
+constexpr int kMaxBlocksDown = 65535;
+
 // A block for each tile.
 inline Grid tiles_of(Shape shape) {
   return {divide_up<u32>(shape.width, kTileWidth), divide_up<u32>(shape.height, kTileHeight),
@@ -54,7 +56,8 @@ class Launcher {
   }
 
   template <typename Args>
-  void launch(std::string_view kernel, Grid grid, const Args& args, int extra_shared_bytes = 0) const {
+  void launch(std::string_view kernel, Grid grid, const Args& args,
+              int extra_shared_bytes = 0) const {
     runtime_.launch({kernel, grid, Args::kThreads, extra_shared_bytes},
                     std::as_bytes(std::span(&args, 1)));
   }
@@ -67,7 +70,6 @@ class Launcher {
       args.row_length *= args.image.height;
       args.image.height = 1;
     }
-    constexpr int kMaxBlocksDown = 65535;
     const s64 across = divide_up<s64>(args.row_length, Args::kThreads * Args::kValuesPerThread);
     launch(kernel,
            {static_cast<u32>(across), static_cast<u32>(std::min(args.image.height, kMaxBlocksDown)),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/backend.h"
+#include "gpu/destination.h"
 #include "gpu/launcher.h"
 
 namespace keenpoint::gpu {
@@ -12,7 +13,8 @@ struct RelativeFloor {
   float quality;
 };
 
-void list_peaks(const Launcher& gpu, const ImageView& scores, const PeakPlan& plan,
-                RelativeFloor floor, const SelectionPlan& selection, const PointSink& sink);
+[[nodiscard]] Destination list_peaks(const Launcher& gpu, const ImageView& scores,
+                                     const PeakPlan& plan, RelativeFloor floor,
+                                     const SelectionPlan& selection, const PointSink& sink);
 
 }  // namespace keenpoint::gpu

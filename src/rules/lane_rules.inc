@@ -11,4 +11,5 @@
 #include "rules/peaks.inc"
 #include "rules/response.inc"
 #include "rules/sobel.inc"
+#include "rules/softmax.inc"
 #include "rules/threshold.inc"

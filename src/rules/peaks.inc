@@ -1,11 +1,11 @@
 // Non-maximum suppression. Scores compete as integers, which no floating-point mode can disturb.
 
-// Turns the bits of an f32 into an s32 that sorts as it does. The two zeros become one.
+// The two zeros of a float become one.
 template <typename V>
-KP_INLINE V score_order(V bits) {
-  const V size = And(bits, Splat(bits, 0x7FFFFFFF));
-  const V order = IfThenElse(Gt(Splat(bits, 0), bits), Neg(size), size);
-  return IfThenElse(Gt(size, Splat(bits, 0x7F800000)), Splat(bits, kNoScore), order);
+KP_INLINE V score_order(V bits, ScoreFormat format = score_format(PixelType::f32)) {
+  const V size = And(bits, Splat(bits, format.size_mask));
+  const V order = IfThenElse(Gt(Splat(bits, format.negative_below), bits), Neg(size), size);
+  return IfThenElse(Gt(size, Splat(bits, format.infinity)), Splat(bits, kNoScore), order);
 }
 
 // Whether a score survives the best of its rivals before it and after it in raster order. No score

@@ -47,7 +47,41 @@ constexpr s32 kNoScore = -0x7FFFFFFF - 1;
 struct PeakPlan {
   int radius;
   TieRule ties;
-  s32 floor;  // A peak is above this: a u8 score, or the order of an f32 one.
+  s32 floor;   // A peak's order is above this.
+  int rounds;  // 1 or more.
+};
+
+// How the bits of a score, sign-extended to an s32, become an order: an s32 that sorts as it does.
+struct ScoreFormat {
+  s32 size_mask;
+  s32 negative_below;  // 0 where the sign is a bit beside the size, and otherwise below all.
+  s32 infinity;        // A greater size is NaN.
+};
+
+KP_INLINE constexpr ScoreFormat score_format(PixelType type) {
+  switch (type) {
+    case PixelType::f32: return {0x7FFFFFFF, 0, 0x7F800000};
+    case PixelType::f16: return {0x7FFF, 0, 0x7C00};
+    case PixelType::bf16: return {0x7FFF, 0, 0x7F80};
+    case PixelType::s16: return {-1, kNoScore, 0xFFFF};
+    default: return {0xFFFF, kNoScore, 0xFFFF};
+  }
+}
+
+// What a shrunk pixel takes of those that it covers.
+enum class ShrinkMode { mean, middle };
+
+// The sides of an original image over those of the one in which points were found.
+struct PointScale {
+  float x;
+  float y;
+
+  static constexpr PointScale between(int width, int height, int original_width,
+                                      int original_height) {
+    return {static_cast<float>(original_width) / static_cast<float>(width),
+            static_cast<float>(original_height) / static_cast<float>(height)};
+  }
+  [[nodiscard]] constexpr bool is_one() const { return x == 1 && y == 1; }
 };
 
 struct CornerPlan {

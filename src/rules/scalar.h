@@ -51,6 +51,9 @@ template <int Numerator, typename V>
 KP_INLINE V MulFraction15(V a) {
   return (a * Numerator) >> 15;
 }
+
+// The float whose exponent field is the last bits of `a`.
+KP_INLINE float PowerOfTwo(float a) { return bits_as<float, u32>(bits_as<u32, float>(a) << 23); }
 // NOLINTEND(readability-identifier-naming)
 
 #include "rules/lane_rules.inc"

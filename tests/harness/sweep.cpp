@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <span>
 #include <string_view>
 
 namespace keenpoint::test {
@@ -11,10 +12,13 @@ namespace {
 constexpr int kWidest = 2 * 128 + 9;
 constexpr int kTallest = 2 * 32 + 9;
 
-std::vector<Shape> sizes_to_sweep() {
+std::string_view extent() {
   const char* setting = std::getenv("KEENPOINT_TEST_SIZES");
-  const std::string_view extent = setting != nullptr ? setting : "";
-  const bool all = extent == "all";
+  return setting != nullptr ? setting : "";
+}
+
+std::vector<Shape> sizes_to_sweep() {
+  const bool all = extent() == "all";
   std::vector<Shape> sizes;
   for (int height = 1; height <= (all ? kTallest : 12); ++height) {
     for (int width = 1; width <= (all ? kWidest : 12); ++width) sizes.push_back({width, height});
@@ -25,50 +29,86 @@ std::vector<Shape> sizes_to_sweep() {
   for (const int width : {128, 256, 400, 640, 641, 643, 705, 1281, 1345, 2100}) {
     for (const int height : {2, 32, 100}) sizes.push_back({width, height});
   }
-  if (extent == "few") {
+  if (tests_few()) {
     std::erase_if(sizes, [](Shape size) { return (size.width * 3 + size.height) % 7 != 4; });
   }
   return sizes;
 }
 
-// Runs a detector into arrays with guard entries, and reads the lists back.
-std::vector<Keypoints> detect_into_arrays(Context& context, std::size_t batch, std::size_t capacity,
-                                          Random& random,
-                                          const std::function<void(const PointsView&)>& detect) {
-  constexpr float kUntouched = -7;
-  const Device device = random.one_in(4) ? Device::cpu() : context.device();
-  const std::size_t total = batch * capacity;
-  std::vector<Point> xy(total + 1, {kUntouched, kUntouched});
-  std::vector<float> score(total + 1, kUntouched);
-  std::vector<PointCount> counts(batch);
-  const Array<Point> device_xy(xy.size(), device);
-  const Array<float> device_score(score.size(), device);
-  const Array<PointCount> device_counts(batch, random.one_in(2) ? Device::cpu() : device);
-  const auto move = [&]<typename T>(ArrayView<T> from, ArrayView<T> to) {
-    copy(context, from.data, to.data, from.size * sizeof(T));
-  };
-  move(ArrayView<Point>(xy), device_xy.view());
-  move(ArrayView<float>(score), device_score.view());
-  detect({{device_xy.view().data, total}, {device_score.view().data, total}, device_counts});
-  move(device_xy.view(), ArrayView<Point>(xy));
-  move(device_score.view(), ArrayView<float>(score));
-  move(device_counts.view(), ArrayView<PointCount>(counts));
+constexpr float kUntouched = -7;
 
-  std::vector<Keypoints> lists(batch);
+// One of a detector's arrays, with a guard entry after it.
+class GuardedColumn {
+ public:
+  GuardedColumn(Context& context, Device device, std::size_t entries, std::size_t width)
+      : context_(context),
+        width_(width),
+        values_((entries + 1) * width, kUntouched),
+        array_(values_.size(), device) {
+    copy(context_, {values_.data()}, array_.view().data, values_.size() * sizeof(float));
+  }
+
+  template <typename T>
+  [[nodiscard]] ArrayView<T> view() const {
+    return {array_.view().data, (values_.size() - width_) * sizeof(float) / sizeof(T)};
+  }
+
+  void read() {
+    copy(context_, array_.view().data, {values_.data()}, values_.size() * sizeof(float));
+  }
+
+  template <typename T>
+  std::vector<T> take(std::size_t first, std::size_t count) {
+    const std::span own = std::span(values_).subspan(first * width_, count * width_);
+    std::vector<T> taken(own.size_bytes() / sizeof(T));
+    std::ranges::copy(std::as_bytes(own), std::as_writable_bytes(std::span(taken)).begin());
+    std::ranges::fill(own, kUntouched);
+    return taken;
+  }
+
+  void expect_nothing_else() const {
+    EXPECT_EQ(std::ranges::count(values_, kUntouched), values_.size());
+  }
+
+ private:
+  Context& context_;
+  std::size_t width_;
+  std::vector<float> values_;
+  Array<float> array_;
+};
+
+// Runs a detector into arrays, and reads the lists back.
+std::vector<Keypoints> detect_into_arrays(Context& context, std::size_t batch,
+                                          const ListSetup& setup, Random& random,
+                                          const std::function<void(const PointsView&)>& detect) {
+  const Device device = random.one_in(4) ? Device::cpu() : context.device();
+  const std::size_t capacity = *setup.capacity;
+  GuardedColumn xy(context, device, batch * capacity, 2);
+  GuardedColumn score(context, device, batch * capacity, 1);
+  GuardedColumn descriptors(context, device, batch * capacity,
+                            setup.described ? kDescriptorSize : 0);
+  const Array<PointCount> device_counts(batch, random.one_in(2) ? Device::cpu() : device);
+  detect({xy.view<Point>(), score.view<float>(), device_counts, descriptors.view<float>()});
+
+  std::vector<PointCount> counts(batch);
+  copy(context, device_counts.view().data, {counts.data()}, batch * sizeof(PointCount));
+  const auto columns = {&xy, &score, &descriptors};
+  for (GuardedColumn* column : columns) column->read();
+  std::vector<Keypoints> lists;
   for (std::size_t image = 0; image < batch; ++image) {
     EXPECT_LE(counts[image].size, capacity);
-    lists[image].found = counts[image].found;
-    for (std::size_t i = 0; i < std::min<std::size_t>(counts[image].size, capacity); ++i) {
-      lists[image].xy.push_back(std::exchange(xy[image * capacity + i], xy.back()));
-      lists[image].score.push_back(std::exchange(score[image * capacity + i], kUntouched));
-    }
+    const std::size_t first = image * capacity;
+    const std::size_t size = std::min<std::size_t>(counts[image].size, capacity);
+    lists.push_back({xy.take<Point>(first, size), score.take<float>(first, size),
+                     counts[image].found, descriptors.take<float>(first, size)});
   }
-  EXPECT_EQ(std::ranges::count(xy, Point{kUntouched, kUntouched}), xy.size());
-  EXPECT_EQ(std::ranges::count(score, kUntouched), score.size());
+  for (const GuardedColumn* column : columns) column->expect_nothing_else();
   return lists;
 }
 
 }  // namespace
+
+bool tests_few() { return extent() == "few"; }
 
 void for_each_shape(const std::function<void(Shape, Random&)>& test) {
   for (Shape shape : sizes_to_sweep()) {
@@ -134,6 +174,9 @@ void expect_same_points(const Keypoints& actual, const Keypoints& expected) {
     };
     ASSERT_EQ(fields(actual), fields(expected)) << "point " << i << " of " << actual.size();
   }
+  EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(actual.descriptors)),
+                                 std::as_bytes(std::span(expected.descriptors))))
+      << "the descriptors differ";
 }
 
 void expect_lists(const std::vector<ImageView>& images, const ListSetup& setup,
@@ -152,7 +195,7 @@ void expect_lists(const std::vector<ImageView>& images, const ListSetup& setup,
     std::vector<Keypoints> lists;
     const auto detect = [&](const PointsOutput& out) { call(context, in.view(), out, selection); };
     if (setup.capacity) {
-      lists = detect_into_arrays(context, images.size(), *setup.capacity, random, detect);
+      lists = detect_into_arrays(context, images.size(), setup, random, detect);
     } else {
       detect(lists);
     }

@@ -9,6 +9,7 @@
 #include "harness/engines.h"
 #include "harness/placed.h"
 #include "reference/reference.h"
+#include "support/halves.h"
 #include "support/pictures.h"
 
 namespace keenpoint::test {
@@ -19,6 +20,9 @@ namespace keenpoint::test {
 // KEENPOINT_TEST_SIZES=all pairs every such width with every such height. =few takes a sample, for
 // runs under a sanitizer.
 void for_each_shape(const std::function<void(Shape, Random&)>& test);
+
+// Whether KEENPOINT_TEST_SIZES is "few".
+bool tests_few();
 
 Batch<std::uint8_t> any_pictures(Shape shape, Random& random);
 
@@ -31,7 +35,10 @@ auto map_batch(const Batch<T>& images, const Operation& operation) {
 
 template <typename To, typename From>
 Grid<To> convert(const Grid<From>& grid) {
-  return generate<To>(grid.width, grid.height, [&](int x, int y) { return grid.at(x, y); });
+  Grid<To> converted(grid.width, grid.height, grid.channels);
+  for (std::size_t i = 0; i < grid.values.size(); ++i)
+    converted.values[i] = nearly<To>(value_of(grid.values[i]));
+  return converted;
 }
 
 using MapCall = std::function<void(Context&, const ImageView&, const MutableImageView&)>;
@@ -56,6 +63,7 @@ struct ListSetup {
   Selection selection{};
   Batch<std::uint8_t> masks{};            // None, one for all images, or one for each.
   std::optional<std::size_t> capacity{};  // Without it the lists grow as needed.
+  bool described = false;
 
   static ListSetup draw(Shape shape, Random& random);
   [[nodiscard]] reference::Surroundings around(std::size_t image) const;

@@ -83,9 +83,7 @@ int fast_score(const Grey& image, int x, int y) {
   return best;
 }
 
-}  // namespace
-
-Grey survivors(const Grid<float>& scores, int radius, Ties ties) {
+Grey survivors_of_a_round(const Grid<float>& scores, int radius, Ties ties) {
   return test::generate<std::uint8_t>(scores.width, scores.height, [&](int x, int y) {
     const float own = scores.at(x, y);
     if (std::isnan(own)) return false;
@@ -98,6 +96,35 @@ Grey survivors(const Grid<float>& scores, int radius, Ties ties) {
       }
     }
     return true;
+  });
+}
+
+}  // namespace
+
+Grey survivors(const Grid<float>& scores, int radius, Ties ties, int rounds) {
+  Grid<float> live = scores;
+  Grey kept(scores.width, scores.height);
+  for (int round = 1;; ++round) {
+    const Grey fresh = survivors_of_a_round(live, radius, ties);
+    const Grey before = kept;
+    for (int y = 0; y < scores.height; ++y) {
+      for (int x = 0; x < scores.width; ++x) {
+        if (fresh.at(x, y) == 0) continue;
+        kept.at(x, y) = 1;
+        if (round == rounds) continue;
+        live.fill(std::max(x - radius, 0), std::max(y - radius, 0),
+                  std::min(x + radius + 1, scores.width), std::min(y + radius + 1, scores.height),
+                  NAN);
+      }
+    }
+    if (round == rounds || kept == before) return kept;
+  }
+}
+
+Grid<float> nms(const Grid<float>& scores, const NmsOptions& options) {
+  const Grey kept = survivors(scores, options.radius, options.ties, options.rounds);
+  return test::generate<float>(scores.width, scores.height, [&](int x, int y) {
+    return kept.at(x, y) != 0 ? scores.at(x, y) : 0;
   });
 }
 
@@ -114,7 +141,7 @@ Keypoints fast(const Grey& image, const FastOptions& options, const Surroundings
 }
 
 Keypoints peaks(const Grid<float>& scores, const PeakOptions& options, const Surroundings& around) {
-  const Grey kept = survivors(scores, options.radius, options.ties);
+  const Grey kept = survivors(scores, options.radius, options.ties, options.rounds);
   const auto is_peak = [&](int x, int y) {
     return kept.at(x, y) != 0 && scores.at(x, y) > static_cast<float>(options.threshold);
   };

@@ -71,7 +71,8 @@ Grey canny(const Grey& image, const CannyOptions& options);
 Grid<float> corner_response(const Grey& image, const ResponseOptions& options);
 
 // 1 where a pixel is kept.
-Grey survivors(const Grid<float>& scores, int radius, Ties ties);
+Grey survivors(const Grid<float>& scores, int radius, Ties ties, int rounds = 1);
+Grid<float> nms(const Grid<float>& scores, const NmsOptions& options);
 
 // What a list depends on beyond the options, whose own mask is not read.
 struct Surroundings {

@@ -1,6 +1,6 @@
 keenpoint_require(PNG libpng-dev)
 
-add_library(keenpoint_pictures STATIC pictures.cpp photos.cpp)
+add_library(keenpoint_pictures STATIC pictures.cpp photos.cpp weights.cpp)
 target_include_directories(keenpoint_pictures PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_compile_definitions(keenpoint_pictures PUBLIC
   KEENPOINT_SAMPLES="${PROJECT_SOURCE_DIR}/samples")

@@ -6,7 +6,9 @@
 
 #include "gpu/kernels/marks.h"
 #include "gpu/kernels/peaks.h"
+#include "gpu/kernels/scores.h"
 #include "gpu/kernels/tile.h"
+#include "rules/values.h"
 
 namespace keenpoint::gpu {
 
@@ -14,28 +16,8 @@ using PeakPatch = Patch<4>;
 static_assert(PeakPatch::kThreads == PeaksArgs::kThreads);
 
 template <typename Score>
-struct Scores : Plane<const u8> {
-  [[nodiscard]] KP_INLINE const Score* values(int y) const {
-    return reinterpret_cast<const Score*>(row(y));
-  }
-  static KP_INLINE s32 order_of(Score score) {
-    if constexpr (kIsFloat<Score>) {
-      return rules::order_of(score);
-    } else {
-      return score;
-    }
-  }
-  [[nodiscard]] KP_INLINE s32 order(int x, int y) const {
-    return contains(x, y) ? order_of(values(y)[x]) : kNoScore;
-  }
-  [[nodiscard]] KP_INLINE u32 position(int x, int y) const {
-    return static_cast<u32>(y) * width + x;
-  }
-};
-
-template <typename Score>
 KP_INLINE void widen_windows(const Block& block, const WidenArgs& args, NoShared& /*shared*/) {
-  const Scores<Score> scores{open(block, args.scores)};
+  const Scores<Score> scores(open(block, args.scores), args.type);
   const auto window_at = [&](int x, int y) -> WindowBest {
     // A centre that is moved back inside the image still has its window within the wider one.
     x = rules::Min(rules::Max(x, 0), scores.width - 1);
@@ -73,23 +55,20 @@ KP_INLINE bool is_wide_peak(const Block& block, const PeaksArgs& args, const Sco
     return rules::is_peak<s32>(order, best.first < position ? best.order : kNoScore,
                                best.last > position ? best.order : kNoScore, args.plan.ties);
   }
-  // Ring by ring, since most pixels lose to a near rival. A ring's later half mirrors its earlier.
+  const auto rival = [&](int dx, int dy) { return scores.order(x + dx, y + dy); };
   for (int ring = 2; ring <= args.plan.radius; ++ring) {
-    s32 earlier = kNoScore;
-    s32 later = kNoScore;
-    const auto meet = [&](int dx, int dy) {
-      earlier = rules::Max<s32>(earlier, scores.order(x + dx, y + dy));
-      later = rules::Max<s32>(later, scores.order(x - dx, y - dy));
-    };
-    for (int i = 0; i < ring; ++i) {
-      meet(-ring, -i);
-      meet(i - ring, -ring);
-      meet(i, -ring);
-      meet(ring, i - ring);
-    }
-    if (!rules::is_peak<s32>(order, earlier, later, args.plan.ties)) return false;
+    if (!survives_ring(order, ring, args.plan.ties, rival)) return false;
   }
   return true;
+}
+
+KP_INLINE u32 read_kept(const Block& block, const PeaksArgs& args, const PeakPatch& patch) {
+  const int pitch = block.count_x * kWordsPerTileRow;
+  const u32* const words = open(block, args.kept) + patch.y * pitch + patch.x / 32;
+  u32 peaks = 0;
+  KP_UNROLL
+  for (int y = 0; y < 4; ++y) peaks |= (words[y * pitch] >> (patch.x % 32) & 0xF) << (4 * y);
+  return peaks;
 }
 
 // Returns a bit for each of the patch's pixels in raster order, and leaves their scores in `rows`.
@@ -117,6 +96,7 @@ KP_INLINE u32 find_peaks(const Block& block, const PeaksArgs& args, const Scores
     sides[row][1] = values[right];
     if (row >= 1 && row <= 4) rows[row - 1] = packs[row];
   }
+  if (args.kept.address != 0) return read_kept(block, args, patch);
 
   s32 orders[6][6];
   KP_UNROLL
@@ -151,7 +131,7 @@ KP_INLINE u32 find_peaks(const Block& block, const PeaksArgs& args, const Scores
 
 template <typename Score>
 KP_INLINE void suppress(const Block& block, const PeaksArgs& args, NoShared& /*shared*/) {
-  const Scores<Score> scores{open(block, args.scores)};
+  const Scores<Score> scores(open(block, args.scores), args.type);
   const PeakPatch patch(block);
   Pack<Score, 4> rows[4] = {};
   const u32 peaks = find_peaks(block, args, scores, patch, rows);
@@ -170,7 +150,7 @@ KP_INLINE void suppress(const Block& block, const PeaksArgs& args, NoShared& /*s
 
 template <typename Score>
 KP_INLINE void mark_peaks(const Block& block, const PeaksArgs& args, MarkTile& marks) {
-  const Scores<Score> scores{open(block, args.scores)};
+  const Scores<Score> scores(open(block, args.scores), args.type);
   const PeakPatch patch(block);
   marks.clear(block);
   Pack<Score, 4> rows[4];
@@ -178,16 +158,25 @@ KP_INLINE void mark_peaks(const Block& block, const PeaksArgs& args, MarkTile& m
   block.barrier();
   for_each_bit(peaks, [&](u32 i) {
     marks.mark<const u8>(block, args.marks, scores, patch.tile_x + i % 4, patch.tile_y + i / 4);
+    if (sizeof(Score) == 2 && args.out.address != 0) {
+      const int x = patch.x + i % 4;
+      const int y = patch.y + i / 4;
+      reinterpret_cast<float*>(open(block, args.out).row(y))[x] =
+          rules::read_value(scores.row(y) + x * sizeof(Score), args.type);
+    }
   });
   block.barrier();
   marks.write(block, args.marks);
 }
 
-KP_KERNEL(peaks_widen_u8, WidenArgs, NoShared, widen_windows<u8>)
-KP_KERNEL(peaks_widen_f32, WidenArgs, NoShared, widen_windows<float>)
-KP_KERNEL(peaks_map_u8, PeaksArgs, NoShared, suppress<u8>)
-KP_KERNEL(peaks_map_f32, PeaksArgs, NoShared, suppress<float>)
-KP_KERNEL(peaks_mark_u8, PeaksArgs, MarkTile, mark_peaks<u8>)
-KP_KERNEL(peaks_mark_f32, PeaksArgs, MarkTile, mark_peaks<float>)
+KP_KERNEL(peaks_widen_8, WidenArgs, NoShared, widen_windows<u8>)
+KP_KERNEL(peaks_widen_16, WidenArgs, NoShared, widen_windows<s16>)
+KP_KERNEL(peaks_widen_32, WidenArgs, NoShared, widen_windows<float>)
+KP_KERNEL(peaks_map_8, PeaksArgs, NoShared, suppress<u8>)
+KP_KERNEL(peaks_map_16, PeaksArgs, NoShared, suppress<s16>)
+KP_KERNEL(peaks_map_32, PeaksArgs, NoShared, suppress<float>)
+KP_KERNEL(peaks_mark_8, PeaksArgs, MarkTile, mark_peaks<u8>)
+KP_KERNEL(peaks_mark_16, PeaksArgs, MarkTile, mark_peaks<s16>)
+KP_KERNEL(peaks_mark_32, PeaksArgs, MarkTile, mark_peaks<float>)
 
 }  // namespace keenpoint::gpu

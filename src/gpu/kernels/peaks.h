@@ -20,7 +20,8 @@ struct WindowBest {
 // Grows every pixel's window by `step`, which is at most the window's side.
 struct WidenArgs {
   static constexpr int kThreads = 256;
-  PlaneArg<const u8> scores;  // Of either type.
+  PlaneArg<const u8> scores;
+  PixelType type;
   ArrayArg<WindowBest> from;  // If not given, the windows are single pixels.
   ArrayArg<WindowBest> to;
   int step;
@@ -29,11 +30,13 @@ struct WidenArgs {
 struct PeaksArgs {
   static constexpr int kThreads = 256;
   PlaneArg<const u8> scores;
+  PixelType type;
   ArrayArg<WindowBest> windows;  // Given past kMaxSearchedRadius.
+  ArrayArg<u32> kept;            // If given, these marks are the peaks.
   PeakPlan plan;
   ArrayArg<u32> greatest;  // If given, the floor is `quality` times this.
   float quality;
-  PlaneArg<u8> out;  // For a map.
+  PlaneArg<u8> out;  // For a map, or for the f32 scores of a 16-bit list.
   MarksArg marks;    // For a list.
 };
 

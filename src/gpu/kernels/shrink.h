@@ -1,0 +1,29 @@
+// The arguments of shrinking, and of bringing points back.
+#pragma once
+
+#include "gpu/kernels/arguments.h"
+#include "gpu/kernels/points_arg.h"
+#include "rules/plans.h"
+
+namespace keenpoint::gpu {
+
+// A thread writes one value.
+struct ShrinkArgs {
+  static constexpr int kThreads = 128;
+  PlaneArg<const u8> image;
+  PlaneArg<u8> out;
+  PixelType type;
+  PixelType out_type;
+  int value_bytes;
+  int out_value_bytes;
+  int channels;
+  ShrinkMode mode;
+};
+
+struct UnshrinkArgs {
+  static constexpr int kThreads = 256;
+  PointsArg points;
+  PointScale scale;
+};
+
+}  // namespace keenpoint::gpu
