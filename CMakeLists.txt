@@ -3,6 +3,7 @@ project(keenpoint VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Fast edges and corners, with the same answer on every device")
 
 option(KEENPOINT_CUDA "Build the CUDA back end, if nvcc is found" ON)
+option(KEENPOINT_HIP "Build the HIP back end, if hipcc is found" ON)
 option(KEENPOINT_OPENCL "Build the OpenCL back end, if clang and llvm-spirv are found" ON)
 option(KEENPOINT_CLI "Build the command-line tool" ${PROJECT_IS_TOP_LEVEL})
 option(KEENPOINT_PYTHON "Build the Python module" OFF)
@@ -25,6 +26,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Dependencies)
+# On Arm that leaves NEON and SVE of any length, which are the two that the tests run.
+string(APPEND keenpoint_highway_targets "|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
 keenpoint_find_highway_and_tbb()
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${KEENPOINT_STRICT}>:-Werror>)
 

@@ -12,7 +12,7 @@ export OCL_ICD_VENDORS ?= $(TOOLS)/opencl/etc/OpenCL/vendors
 endif
 WITH_OPENCV := -DKEENPOINT_OPENCV=$(TOOLS)/opencv
 
-.PHONY: demo test bench wheel deb lint format clean
+.PHONY: demo test test-arm bench wheel deb lint format clean
 
 demo:
 	@scripts/system-packages build tool
@@ -26,6 +26,13 @@ test:
 	cmake --preset test "$(WITH_OPENCV)" $(CMAKE_FLAGS)
 	cmake --build --preset test --parallel $(JOBS)
 	ctest --preset test --parallel $(JOBS)
+
+test-arm:
+	@scripts/system-packages build test arm
+	@scripts/arm-libraries
+	cmake --preset arm $(CMAKE_FLAGS)
+	cmake --build --preset arm --parallel $(JOBS)
+	scripts/arm-tests
 
 bench:
 	@scripts/system-packages build bench python $(if $(HAS_CONDA),,opencv)
@@ -41,8 +48,8 @@ wheel:
 	@scripts/system-packages build python
 	@scripts/python-tools package
 	rm -rf build/wheel/raw
-	$(TOOLS)/python/bin/pip wheel . --no-deps --wheel-dir build/wheel/raw \
-	  -C build-dir=build/wheel -C cmake.define.KEENPOINT_CUDA_ARCHITECTURES=all
+	CMAKE_ARGS="$(CMAKE_FLAGS)" $(TOOLS)/python/bin/pip wheel . --no-deps \
+	  --wheel-dir build/wheel/raw -C build-dir=build/wheel -C cmake.define.KEENPOINT_CUDA_ARCHITECTURES=all
 	PATH="$(TOOLS)/python/bin:$$PATH" auditwheel repair --wheel-dir dist build/wheel/raw/*.whl
 
 deb:
@@ -53,7 +60,7 @@ deb:
 	mkdir -p dist && cp build/release/*.deb dist
 
 lint:
-	@scripts/system-packages build tool test bench python opencl lint
+	@scripts/system-packages build tool test bench python opencl hip lint
 	@scripts/python-tools test lint
 	cmake --preset lint "$(WITH_OPENCV)" $(CMAKE_FLAGS)
 	scripts/lint

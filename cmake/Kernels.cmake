@@ -1,25 +1,26 @@
-# Compiles each kernel file to a fat binary for CUDA and to SPIR-V for OpenCL, and embeds the results.
+# Compiles each kernel file to a fat binary for CUDA, to code objects for HIP and to SPIR-V for
+# OpenCL, and embeds the results.
 
 set(KEENPOINT_CUDA_ARCHITECTURES "" CACHE STRING
   "Such as 90, 75;80;90 or all. Empty means this machine's GPUs or, without any, 75. The last is also kept as PTX, for newer GPUs")
+set(KEENPOINT_HIP_ARCHITECTURES "gfx90a;gfx1030" CACHE STRING "The AMD GPUs to compile for")
 
+set(keenpoint_kernel_folder "${PROJECT_SOURCE_DIR}/src/gpu/kernels")
 set(keenpoint_kernel_includes "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/src")
 
-# Adds to `target` the function <platform>_modules(), which lists the compiled files.
-function(keenpoint_embed target platform extension)
+# Adds to `target` the function <platform>_modules(), which lists these compiled files.
+function(keenpoint_embed target platform)
   set(definitions "")
   set(entries "")
-  set(files "")
-  foreach(name IN LISTS ARGN)
-    set(file "${CMAKE_CURRENT_BINARY_DIR}/${name}.${extension}")
+  foreach(file IN LISTS ARGN)
+    get_filename_component(name "${file}" NAME_WE)
     string(APPEND definitions "KP_EMBED(keenpoint_${platform}_${name}, \"${file}\");\n")
     string(APPEND entries "      KP_MODULE(\"${name}\", keenpoint_${platform}_${name}),\n")
-    list(APPEND files "${file}")
   endforeach()
-  set(source "${CMAKE_CURRENT_BINARY_DIR}/${platform}_modules.cpp")
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}_${platform}_modules.cpp")
   configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/modules.cpp.in" "${source}" @ONLY)
-  set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${files}")
-  target_sources(${target} PRIVATE "${source}" gpu/runtime/${platform}.cpp)
+  set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${ARGN}")
+  target_sources(${target} PRIVATE "${source}")
 endfunction()
 
 function(keenpoint_cuda_architectures result)
@@ -68,24 +69,76 @@ function(keenpoint_add_cuda target)
   list(GET architectures -1 newest)
   list(APPEND flags -gencode=arch=compute_${newest},code=compute_${newest})
 
+  set(files "")
   foreach(name IN LISTS ARGN)
     set(own_targets ${targets})
     if(name STREQUAL "hopper")
       # Only this target has the instructions. For any other the file is empty.
       list(TRANSFORM own_targets REPLACE "_90" "_90a")
     endif()
-    set(source "${CMAKE_CURRENT_SOURCE_DIR}/gpu/kernels/${name}.cu")
+    set(source "${keenpoint_kernel_folder}/${name}.cu")
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
     add_custom_command(OUTPUT "${output}" DEPENDS "${source}" DEPFILE "${output}.d"
       COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -fatbin ${flags} ${own_targets} ${keenpoint_kernel_includes}
         -MD -MF "${output}.d" "${source}" -o "${output}"
       COMMENT "Building CUDA kernels ${name}" COMMAND_EXPAND_LISTS VERBATIM)
+    list(APPEND files "${output}")
   endforeach()
-  keenpoint_embed(${target} cuda fatbin ${ARGN})
+  keenpoint_embed(${target} cuda ${files})
+  target_sources(${target} PRIVATE gpu/runtime/cuda.cpp)
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endfunction()
 
+# CMake's own HIP language does not work with Debian's layout of ROCm.
+function(keenpoint_add_hip target)
+  if(KEENPOINT_HIP)
+    find_program(KEENPOINT_HIPCC hipcc PATHS /opt/rocm/bin)
+    find_path(KEENPOINT_HIP_INCLUDE hip/hip_runtime_api.h PATHS /opt/rocm/include)
+    if(NOT KEENPOINT_HIPCC OR NOT KEENPOINT_HIP_INCLUDE)
+      keenpoint_leave_out("the HIP back end" "it needs hipcc and hip/hip_runtime_api.h")
+      set(KEENPOINT_HIP OFF)
+    endif()
+  endif()
+  set(keenpoint_has_hip ${KEENPOINT_HIP} CACHE INTERNAL "")
+  if(NOT KEENPOINT_HIP)
+    target_sources(${target} PRIVATE gpu/runtime/no_hip.cpp)
+    return()
+  endif()
+
+  message(STATUS "Keenpoint: HIP for ${KEENPOINT_HIP_ARCHITECTURES}")
+  list(TRANSFORM KEENPOINT_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE flags)
+  list(APPEND flags -std=c++17 -O3 -ffp-contract=off -fno-gpu-flush-denormals-to-zero
+    -fno-strict-aliasing -Wall $<$<BOOL:${KEENPOINT_STRICT}>:-Werror>)
+  set(files "")
+  foreach(name IN LISTS ARGN)
+    set(source "${keenpoint_kernel_folder}/${name}.cu")
+    set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}.hipfb")
+    # Without the variable, hipcc turns to nvcc on a machine that has both.
+    add_custom_command(OUTPUT "${output}" DEPENDS "${source}" DEPFILE "${output}.d"
+      COMMAND "${CMAKE_COMMAND}" -E env HIP_PLATFORM=amd "${KEENPOINT_HIPCC}" --genco ${flags}
+        ${keenpoint_kernel_includes} -MD -MF "${output}.d" -MT "${output}" "${source}" -o "${output}"
+      COMMENT "Building HIP kernels ${name}" COMMAND_EXPAND_LISTS VERBATIM)
+    list(APPEND files "${output}")
+  endforeach()
+  keenpoint_embed(${target} hip ${files})
+  target_sources(${target} PRIVATE gpu/runtime/hip.cpp)
+  target_include_directories(${target} SYSTEM PRIVATE "${KEENPOINT_HIP_INCLUDE}")
+endfunction()
+
+# Compiles a kernel file to SPIR-V. Any further arguments are flags.
+function(keenpoint_compile_for_opencl name output)
+  set(source "${keenpoint_kernel_folder}/${name}.cu")
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/spirv.sh")
+  set(flags "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/opencl_flags.txt")
+  add_custom_command(OUTPUT "${output}" DEPENDS "${source}" "${script}" "${flags}" DEPFILE "${output}.d"
+    COMMAND "${script}" "${KEENPOINT_CLANG}" "${KEENPOINT_LLVM_SPIRV}" "${source}" "${output}" "@${flags}"
+      $<$<BOOL:${KEENPOINT_STRICT}>:-Werror> ${keenpoint_kernel_includes} ${ARGN}
+    COMMENT "Building OpenCL kernels ${name} ${ARGN}" COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
 function(keenpoint_add_opencl target)
+  # What is portable enough for OpenCL is for HIP too.
+  keenpoint_add_hip(${target} ${ARGN})
   if(KEENPOINT_OPENCL)
     find_path(KEENPOINT_OPENCL_INCLUDE CL/cl.h)
     # The translator reads only the bitcode of its own version of LLVM.
@@ -96,27 +149,20 @@ function(keenpoint_add_opencl target)
       set(KEENPOINT_OPENCL OFF)
     endif()
   endif()
+  set(keenpoint_has_opencl ${KEENPOINT_OPENCL} CACHE INTERNAL "")
   if(NOT KEENPOINT_OPENCL)
     target_sources(${target} PRIVATE gpu/runtime/no_opencl.cpp)
     return()
   endif()
 
-  set(flags "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/opencl_flags.txt")
-  # Two kinds of metadata are taken out on the way. Told that the source is C++, the translator
-  # leaves barriers and atomics as calls to unknown functions. And it turns hints on loops into merge
-  # instructions that are not valid.
+  set(files "")
   foreach(name IN LISTS ARGN)
-    set(source "${CMAKE_CURRENT_SOURCE_DIR}/gpu/kernels/${name}.cu")
-    set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}.spv")
-    add_custom_command(OUTPUT "${output}" DEPENDS "${source}" "${flags}" DEPFILE "${output}.d"
-      COMMAND "${KEENPOINT_CLANG}" "@${flags}"
-        $<$<BOOL:${KEENPOINT_STRICT}>:-Werror> ${keenpoint_kernel_includes} -emit-llvm -S
-        -MD -MF "${output}.d" -MT "${output}" "${source}" -o "${output}.ll"
-      COMMAND sed -i -E -e "/^!opencl.cxx.version/d" -e "s/, !llvm.loop ![0-9]+//" "${output}.ll"
-      COMMAND "${KEENPOINT_CLANG}" --target=spir64 -Xclang -disable-llvm-passes -emit-llvm -c "${output}.ll" -o "${output}.bc"
-      COMMAND "${KEENPOINT_LLVM_SPIRV}" --spirv-max-version=1.0 "${output}.bc" -o "${output}"
-      COMMENT "Building OpenCL kernels ${name}" COMMAND_EXPAND_LISTS VERBATIM)
+    keenpoint_compile_for_opencl(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.spv")
+    list(APPEND files "${CMAKE_CURRENT_BINARY_DIR}/${name}.spv")
   endforeach()
-  keenpoint_embed(${target} opencl spv ${ARGN})
+  keenpoint_embed(${target} opencl ${files})
+  set_target_properties(${target} PROPERTIES KEENPOINT_OPENCL_FILES "${files}")
+  target_sources(${target} PRIVATE gpu/runtime/opencl.cpp gpu/runtime/opencl_device.cpp
+    gpu/runtime/program_cache.cpp gpu/runtime/spirv.cpp)
   target_include_directories(${target} SYSTEM PRIVATE "${KEENPOINT_OPENCL_INCLUDE}")
 endfunction()

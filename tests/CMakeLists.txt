@@ -31,6 +31,16 @@ if(keenpoint_has_cuda)
   target_link_libraries(keenpoint_tests PRIVATE CUDA::cudart_static)
 endif()
 
+target_sources(keenpoint_tests PRIVATE dialect_test.cpp)
+
+if(keenpoint_has_hip)
+  target_sources(keenpoint_tests PRIVATE hip_test.cpp)
+endif()
+
+if(keenpoint_has_opencl)
+  add_subdirectory(opencl)
+endif()
+
 if(TARGET keenpoint_opencv)
   keenpoint_add_tests(keenpoint_opencv_tests opencv_test.cpp)
   target_link_libraries(keenpoint_opencv_tests PRIVATE keenpoint_opencv)

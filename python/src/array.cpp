@@ -53,6 +53,11 @@ nb::dlpack::dtype dlpack_type(PixelType type) {
   });
 }
 
+int dlpack_kind(Device device) {
+  if (device.is_cpu()) return nb::device::cpu::value;
+  return device.kind == Device::Kind::hip ? nb::device::rocm::value : nb::device::cuda::value;
+}
+
 // Null for an object without the buffer protocol.
 void* address_of_buffer(nb::handle array) {
   if (PyObject_CheckBuffer(array.ptr()) == 0) return nullptr;
@@ -134,12 +139,14 @@ void Array::read_capsule(nb::handle lent) {
   data = {const_cast<void*>(tensor_.data())};
   switch (tensor_.device_type()) {
     case nb::device::cpu::value:
-    case nb::device::cuda_host::value: break;
+    case nb::device::cuda_host::value:
+    case nb::device::rocm_host::value: break;
+    case nb::device::rocm::value: data.device = Device::hip(tensor_.device_id()); break;
     case nb::device::cuda::value:
     case nb::device::cuda_managed::value: data.device = Device::cuda(tensor_.device_id()); break;
     default:
       check.refuse(concat(name, ".device"), concat("DLPack's device ", tensor_.device_type()),
-                   "a CPU or a CUDA GPU");
+                   "a CPU or a CUDA or ROCm GPU");
   }
   is_writable = framework->is_native;
   dtype = dtype_name(static_cast<Code>(tensor_.dtype().code), tensor_.dtype().bits);
@@ -214,7 +221,7 @@ nb::object allocate(const nb::tuple& shape, const std::string& dtype, nb::handle
   return nb::cast(nb::ndarray<nb::array_api>(
       address.base, extents.size(), extents.data(), owner, nullptr,
       dlpack_type(type),
-      device.is_cpu() ? nb::device::cpu::value : nb::device::cuda::value, device.index));
+      dlpack_kind(device), device.index));
 }
 
 }  // namespace keenpoint::python

@@ -8,6 +8,13 @@
 #include "keenpoint/limits.h"
 
 namespace keenpoint {
+namespace {
+
+Context on_stream(Device device, void* stream) {
+  return Context(platform_of(device).make_backend(device.index, {.stream = stream}));
+}
+
+}  // namespace
 
 Context::Context(const ContextOptions& options) {
   Check("Context").range("threads", options.threads, 0, kMaxThreads);
@@ -18,9 +25,14 @@ Context::Context(const ContextOptions& options) {
 Context::Context(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
 
 Context Context::on_cuda_stream(void* stream, int device_index) {
-  Platform& platform = platform_of(Device::cuda(device_index));
-  return Context(platform.make_backend(device_index, {.stream = stream}));
+  return on_stream(Device::cuda(device_index), stream);
 }
+
+Context Context::on_hip_stream(void* stream, int device_index) {
+  return on_stream(Device::hip(device_index), stream);
+}
+
+Context Context::on_opencl_queue(void* queue) { return on_stream(opencl_device_of(queue), queue); }
 
 Context::Context(Context&& other) noexcept = default;
 Context& Context::operator=(Context&& other) noexcept = default;

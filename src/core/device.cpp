@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <locale>
 
 #include "core/check.h"
 #include "core/platform.h"
@@ -19,6 +20,7 @@ struct KnownKind {
 constexpr std::array kKinds{
     KnownKind{Device::Kind::cpu, "cpu", cpu_platform},
     KnownKind{Device::Kind::cuda, "cuda", cuda_platform},
+    KnownKind{Device::Kind::hip, "hip", hip_platform},
     KnownKind{Device::Kind::opencl, "opencl", opencl_platform},
 };
 
@@ -35,11 +37,33 @@ int count_devices(const KnownKind& kind) {
   }
 }
 
-[[noreturn]] void refuse_missing(Device device, std::string_view reason) {
+[[noreturn]] void refuse_missing(std::string_view name, std::string_view reason) {
   std::string available;
-  for (const Device other : devices()) available += (available.empty() ? "" : ", ") + other.name();
-  throw DeviceError(
-      concat("device ", device.name(), " is missing (", reason, "); available: ", available));
+  for (const Device other : devices()) {
+    available += other.is_cpu() ? "cpu" : concat(", ", other.name(), " (", describe(other), ")");
+  }
+  throw DeviceError(concat("device ", name, " is missing (", reason, "); available: ", available));
+}
+
+// `name()` is called only to report a failure.
+template <typename Name>
+Platform& start(const KnownKind& kind, const Name& name) {
+  try {
+    return kind.platform();
+  } catch (const DeviceError& error) {
+    refuse_missing(name(), error.what());
+  }
+}
+
+int find_described(const KnownKind& kind, std::string_view words) {
+  const auto name = [&] { return concat(kind.name, ":", words); };
+  const Platform& platform = start(kind, name);
+  const auto lower = [](char letter) { return std::tolower(letter, std::locale::classic()); };
+  for (int index = 0; index < platform.device_count(); ++index) {
+    const std::string description = platform.describe(index);
+    if (!std::ranges::search(description, words, {}, lower, lower).empty()) return index;
+  }
+  refuse_missing(name(), "no description has those words" + platform.passed_over());
 }
 
 }  // namespace
@@ -50,12 +74,16 @@ Device Device::parse(std::string_view name) {
   bool valid = kind != kKinds.end();
   int index = 0;
   if (valid && colon != std::string_view::npos) {
+    const std::string_view rest = name.substr(colon + 1);
+    if (kind->kind == Kind::opencl && rest.find_first_not_of("-0123456789") != rest.npos) {
+      return opencl(find_described(*kind, rest));
+    }
     const char* end = name.data() + name.size();
-    const auto parsed = std::from_chars(name.data() + colon + 1, end, index);
+    const auto parsed = std::from_chars(rest.data(), end, index);
     valid = parsed.ec == std::errc{} && parsed.ptr == end && index >= 0 && kind->kind != Kind::cpu;
   }
   if (!valid) {
-    Check("Device").refuse("name", concat('"', name, '"'), "cpu, cuda, cuda:N, opencl or opencl:N");
+    Check("Device").refuse("name", concat('"', name, '"'), "cpu, cuda, cuda:N, hip, hip:N, opencl, opencl:N or opencl:WORDS");
   }
   return {kind->kind, index};
 }
@@ -76,16 +104,12 @@ std::vector<Device> devices() {
 std::string describe(Device device) { return platform_of(device).describe(device.index); }
 
 Platform& platform_of(Device device) {
-  Platform* platform = nullptr;
-  try {
-    platform = &known(device.kind).platform();
-  } catch (const DeviceError& error) {
-    refuse_missing(device, error.what());
+  Platform& platform = start(known(device.kind), [&] { return device.name(); });
+  if (!platform.has_device(device.index)) {
+    refuse_missing(device.name(), concat("there are ", platform.device_count(), " of its kind",
+                                         platform.passed_over()));
   }
-  if (device.index < 0 || device.index >= platform->device_count()) {
-    refuse_missing(device, concat("there are ", platform->device_count(), " of its kind"));
-  }
-  return *platform;
+  return platform;
 }
 
 }  // namespace keenpoint

@@ -23,7 +23,13 @@ class Platform {
   Platform& operator=(const Platform&) = delete;
   virtual ~Platform() = default;
 
+  // The devices that `devices()` lists.
   [[nodiscard]] virtual int device_count() const = 0;
+  [[nodiscard]] virtual bool has_device(int index) const {
+    return index >= 0 && index < device_count();
+  }
+  // Hardware that is there but cannot be used, each with the reason, after a semicolon.
+  [[nodiscard]] virtual std::string passed_over() const { return {}; }
   [[nodiscard]] virtual std::string describe(int index) const = 0;
   [[nodiscard]] virtual std::shared_ptr<void> allocate(int index, std::size_t bytes) = 0;
   [[nodiscard]] virtual std::unique_ptr<Backend> make_backend(int index,
@@ -33,7 +39,11 @@ class Platform {
 // Each starts its driver on first use, and throws DeviceError with the reason if it cannot.
 Platform& cpu_platform();
 Platform& cuda_platform();
+Platform& hip_platform();
 Platform& opencl_platform();
+
+// The device that stands for the context of a caller's cl_command_queue.
+Device opencl_device_of(void* queue);
 
 // The platform of a device that exists. For any other it throws DeviceError.
 Platform& platform_of(Device device);

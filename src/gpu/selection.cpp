@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string_view>
+#include <type_traits>
 
 #include "gpu/kernels/list_arg.h"
 
@@ -20,22 +22,39 @@ Grid capped_grid(u32 needed, u32 most, int batch) {
   return {std::min(needed, most / std::min(images, kLeastShare)), 1, images};
 }
 
+// Calls `launch(kernel, threads)` with the wide kernel or, if the device cannot run that, with the
+// narrow one. `threads` is an integral constant.
+template <int WideThreads, typename Launch>
+void with_widest(const Launcher& gpu, std::string_view wide, std::string_view narrow,
+                 const Launch& launch) {
+  if (gpu.runtime().has_kernel(wide)) {
+    launch(wide, std::integral_constant<int, WideThreads>());
+  } else {
+    launch(narrow, std::integral_constant<int, kNarrowThreads>());
+  }
+}
+
 void emit(const Launcher& gpu, const MarksArg& marks, const ImageView& scores,
           const ListArg& list) {
   const u32 bands = divide_up<u32>(scores.shape.height, kBandHeight);
   const u32 words_per_band = tiles_of(scores.shape).x * kWordsPerTileRow * kBandHeight;
-  Grid grid = capped_grid(bands, kEmitBlocks, scores.shape.batch);
-  const u32 bands_per_block =
-      std::max(divide_up(bands, grid.x), EmitArgs::kThreads / words_per_band);
-  grid.x = divide_up(bands, bands_per_block);
-  gpu.launch("emit_list_of_marks", grid,
-             EmitArgs{marks, gpu.plane<const u8>(scores), scores.type,
-                      static_cast<int>(bands_per_block), list});
+  const auto launch = [&](std::string_view kernel, auto threads) {
+    Grid grid = capped_grid(bands, kEmitBlocks, scores.shape.batch);
+    const u32 bands_per_block = std::max(divide_up(bands, grid.x), threads() / words_per_band);
+    grid.x = divide_up(bands, bands_per_block);
+    gpu.launch(kernel, grid,
+               EmitArgs<threads()>{marks, gpu.plane<const u8>(scores), scores.type,
+                        static_cast<int>(bands_per_block), list});
+  };
+  with_widest<kEmitThreads>(gpu, "emit_list_of_marks", "emit_narrow", launch);
 }
 
 void rank(const Launcher& gpu, const ListArg& list, u32 most_keys, int batch) {
-  gpu.launch("rank_sort", capped_grid(divide_up<u32>(most_keys, kRunLength), kSortBlocks, batch),
-             SortArgs{list});
+  const auto sort = [&](std::string_view kernel, auto threads) {
+    gpu.launch(kernel, capped_grid(divide_up<u32>(most_keys, kRunLength), kSortBlocks, batch),
+               SortArgs<threads()>{list});
+  };
+  with_widest<kSortThreads>(gpu, "rank_sort", "rank_sort_narrow", sort);
   const Grid grid =
       capped_grid(divide_up<u32>(most_keys, MergeArgs::kKeysPerBlock), kMergeBlocks, batch);
   for (int pass = 0; run_length_before(pass) < most_keys; ++pass) {
@@ -52,14 +71,22 @@ u32 most_spaced(Shape shape, s64 spacing) {
   return divide_up<u32>(shape.width, side) * divide_up<u32>(shape.height, side);
 }
 
+template <int Threads>
+bool is_long(const ListArg& list) {
+  return list.limit > SpaceArgs<Threads>::kMaxSharedPoints;
+}
+
 void space(const Launcher& gpu, const ListArg& list, s64 spacing, int batch) {
-  SpaceArgs args{list, spacing, reach_of(spacing), {}, {}};
-  const bool is_long = list.limit > kMaxSharedPoints;
-  if (is_long) {
-    args.heads = gpu.scratch<u32>(list.limit, batch);
-    args.nodes = gpu.scratch<PointNode>(list.limit, batch);
-  }
-  gpu.launch(is_long ? "space_many" : "space_few", {1, 1, static_cast<u32>(batch)}, args);
+  const auto launch = [&](std::string_view kernel, auto threads) {
+    SpaceArgs<threads()> args{list, spacing, reach_of(spacing), {}, {}};
+    if (is_long<threads()>(list)) {
+      args.heads = gpu.scratch<u32>(list.limit, batch);
+      args.nodes = gpu.scratch<PointNode>(list.limit, batch);
+    }
+    gpu.launch(kernel, {1, 1, static_cast<u32>(batch)}, args);
+  };
+  with_widest<kSpaceThreads>(gpu, is_long<kSpaceThreads>(list) ? "space_many" : "space_few",
+      is_long<kNarrowThreads>(list) ? "space_many_narrow" : "space_few_narrow", launch);
 }
 
 }  // namespace

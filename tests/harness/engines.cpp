@@ -4,8 +4,10 @@
 #include <hwy/detect_targets.h>
 #include <hwy/targets.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <sstream>
+#include <stdexcept>
 
 #include "cpu/backend.h"
 
@@ -18,6 +20,15 @@ struct Engine {
   std::int64_t target = 0;
 };
 
+// The items of a variable, which has commas between them.
+std::vector<std::string> list_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  std::istringstream text(value != nullptr ? value : "");
+  std::vector<std::string> items;
+  for (std::string item; std::getline(text, item, ',');) items.push_back(item);
+  return items;
+}
+
 void add_cpu_engines(std::vector<Engine>& all) {
   const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
   const auto add = [&](std::int64_t target, int threads, bool eager) {
@@ -25,6 +36,13 @@ void add_cpu_engines(std::vector<Engine>& all) {
                        (eager ? "-eager" : ""),
                    Context(cpu::make_backend(threads, eager)), target});
   };
+  const std::vector<std::string> names = list_in("KEENPOINT_TEST_TARGETS");
+  for (const std::string& name : names) {
+    const auto target = std::ranges::find(targets, name, hwy::TargetName);
+    if (target == targets.end()) throw std::runtime_error("no instruction set is named " + name);
+    add(*target, 3, true);
+  }
+  if (!names.empty()) return;
   for (const std::int64_t target : targets) {
     add(target, 1, false);
     add(target, 3, true);
@@ -57,12 +75,11 @@ void use_target(std::int64_t target) {
 
 const std::vector<Device>& tested_devices() {
   static const std::vector<Device> all = [] {
-    const char* names = std::getenv("KEENPOINT_TEST_DEVICES");
-    if (names == nullptr || *names == '\0') return devices();
     std::vector<Device> named;
-    std::istringstream list(names);
-    for (std::string name; std::getline(list, name, ',');) named.push_back(Device::parse(name));
-    return named;
+    for (const std::string& name : list_in("KEENPOINT_TEST_DEVICES")) {
+      named.push_back(Device::parse(name));
+    }
+    return named.empty() ? devices() : named;
   }();
   return all;
 }

@@ -13,6 +13,8 @@ namespace keenpoint::test {
 // stops at the first failure.
 //
 // KEENPOINT_TEST_DEVICES, such as "cpu,opencl", names the devices to use; all must exist.
+// KEENPOINT_TEST_TARGETS, such as "NEON,SVE", does the same for instruction sets, and runs each
+// with one thread count only.
 void on_every_engine(const std::function<void(Context&)>& test);
 
 const std::vector<Device>& tested_devices();

@@ -8,14 +8,22 @@
 //                                            rejoin(), which is one only where a driver needs it.
 //   read_now                                 Reads a word whose value must outlast a barrier after
 //                                            which it is overwritten.
+//   F64                                      A double that is only stored, compared, rounded and
+//                                            converted, which needs no f64 of the device.
 //   atomic_*                                 Relaxed, on shared or global words.
 //   count_bits, lowest_bit, multiply_high    As named.
 //   Pair16, byte_differences, bytes_greater, Packed arithmetic.
 //   offset_float
+//
+// Every device has blocks of 256 threads and 32 KiB of shared memory, of which a kernel that calls
+// any, scan or exchange leaves 8 bytes for each thread. A kernel that needs more, or f64, runs
+// only where Runtime::has_kernel says so. A block that scans has a multiple of 64 threads.
 #pragma once
 
 #if defined(__OPENCL_CPP_VERSION__)
 #include "gpu/kernels/dialect_opencl.h"
+#elif defined(__HIP__)
+#include "gpu/kernels/dialect_hip.h"
 #else
 #include "gpu/kernels/dialect_cuda.h"
 #endif

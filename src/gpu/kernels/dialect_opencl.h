@@ -9,6 +9,10 @@
 #define KP_UNROLL_BARRIERS KP_NO_UNROLL
 
 #include "gpu/kernels/arguments.h"
+#include "gpu/kernels/dialect_f64.h"
+#include "gpu/kernels/dialect_packed.h"
+#include "gpu/kernels/dialect_root.h"
+#include "gpu/kernels/dialect_waves.h"
 #include "rules/base.h"
 
 // OpenCL has no pointers inside arguments, so every kernel takes all the buffers of its call.
@@ -21,14 +25,16 @@
   __kernel __attribute__((reqd_work_group_size(Args::kThreads, 1, 1))) void name( \
       Args args, KP_BUFFERS(__global u8*)) {                                      \
     __local Shared shared;                                                        \
-    __local u64 collective[Args::kThreads + 1];                                   \
-    const Block block{{KP_BUFFERS()}, collective};                                \
+    __local u64 collective[Args::kThreads];                                       \
+    const Block block{{{KP_BUFFERS()}, collective}};                                \
     __VA_ARGS__(block, args, shared);                                             \
   }
 
 namespace keenpoint::gpu {
 
-struct Block {
+using F64 = StoredF64;
+
+struct WorkItem {
   __global u8* buffers[kBufferSlots];
   volatile __local u64* collective;  // For the reason given at read_now.
   int thread = static_cast<int>(get_local_id(0));
@@ -67,30 +73,69 @@ struct Block {
     return result;
   }
 
+  // The value of another thread.
+  [[nodiscard]] KP_INLINE u64 value_of(int other, u64 value) const {
+    collective[thread] = value;
+    barrier();
+    value = collective[other];
+    barrier();
+    return value;
+  }
+};
+
+#if defined(KP_WAVE)
+// Waves of a given width, with which the tests run the logic of CUDA and HIP.
+struct EmulatedLanes : WorkItem {
+  static constexpr int kWave = KP_WAVE;
+
+  template <typename T, int Count>
+  [[nodiscard]] KP_INLINE volatile __local u64* scratch() const {
+    return collective;
+  }
+  template <typename T>
+  [[nodiscard]] KP_INLINE T shuffle(T value, int lane) const {
+    return static_cast<T>(value_of(thread - thread % kWave + lane % kWave, value));
+  }
+  template <typename T>
+  [[nodiscard]] KP_INLINE T shuffle_up(T value, int distance) const {
+    return shuffle<T>(value, thread % kWave < distance ? thread : thread - distance);
+  }
+  [[nodiscard]] KP_INLINE u64 shuffle_xor(u64 value, int distance) const {
+    return shuffle<u64>(value, thread ^ distance);
+  }
+};
+
+using Block = WaveBlock<EmulatedLanes>;
+#else
+struct Block : WorkItem {
+  // Some threads each sum a stretch, and then every thread adds up the stretches before its own.
   template <int Threads, typename T>
   [[nodiscard]] KP_INLINE Scanned<T> scan(T value) const {
-    collective[thread + 1] = value;
+    constexpr int kStretch = 32;
+    static_assert(Threads % kStretch == 0);
+    collective[thread] = value;
     barrier();
-    if (thread == 0) {
-      collective[0] = 0;
-      for (int i = 1; i <= Threads; ++i) collective[i] = collective[i] + collective[i - 1];
+    if (thread < Threads / kStretch) {
+      volatile __local u64* const own = collective + thread * kStretch;
+      for (int i = 1; i < kStretch; ++i) own[i] = own[i] + own[i - 1];
     }
     barrier();
-    const Scanned<T> result{static_cast<T>(collective[thread]),
-                            static_cast<T>(collective[Threads])};
+    Scanned<T> result{static_cast<T>(collective[thread] - value), 0};
+    for (int last = kStretch - 1; last < Threads; last += kStretch) {
+      const auto sum = static_cast<T>(collective[last]);
+      result.before += last < thread ? sum : 0;
+      result.total += sum;
+    }
     barrier();
     return result;
   }
 
   template <int Threads>
   [[nodiscard]] KP_INLINE u64 exchange(u64 value, int distance) const {
-    collective[thread] = value;
-    barrier();
-    value = collective[thread ^ distance];
-    barrier();
-    return value;
+    return value_of(thread ^ distance, value);
   }
 };
+#endif
 
 // For a word that is overwritten after a barrier while its old value is still in use. PoCL 7.1
 // would repeat a plain load on the far side of the barrier.
@@ -126,27 +171,5 @@ KP_INLINE u32 atomic_read(u32* word) {
 KP_INLINE int count_bits(u32 bits) { return static_cast<int>(popcount(bits)); }
 KP_INLINE int lowest_bit(u32 bits) { return static_cast<int>(ctz(bits)); }
 KP_INLINE u32 multiply_high(u32 a, u32 b) { return mul_hi(a, b); }
-
-struct Pair16 {
-  u32 bits;
-};
-// NOLINTBEGIN(readability-identifier-naming): lane operations keep Highway's names.
-KP_INLINE Pair16 Min(Pair16 a, Pair16 b) {
-  return {as_uint(min(as_ushort2(a.bits), as_ushort2(b.bits)))};
-}
-KP_INLINE Pair16 Max(Pair16 a, Pair16 b) {
-  return {as_uint(max(as_ushort2(a.bits), as_ushort2(b.bits)))};
-}
-// NOLINTEND(readability-identifier-naming)
-
-KP_INLINE u32 byte_differences(u32 a, u32 b) {
-  return as_uint(abs_diff(as_uchar4(a), as_uchar4(b)));
-}
-
-KP_INLINE u32 bytes_greater(u32 a, u32 b) { return as_uint(as_uchar4(a) > as_uchar4(b)); }
-
-KP_INLINE float offset_float(u32 word, int byte) {
-  return static_cast<float>(32768 + (word >> (8 * byte) & 0xFF));
-}
 
 }  // namespace keenpoint::gpu

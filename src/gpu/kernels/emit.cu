@@ -8,31 +8,33 @@
 
 namespace keenpoint::gpu {
 
-constexpr int kThreads = EmitArgs::kThreads;
 constexpr int kDigits = 256;
 
+template <int Threads>
 struct EmitShared {
-  u16 marks[kThreads * 32];  // Bit numbers within the words that the block is at.
+  static_assert(Threads >= kDigits);
+  u16 marks[Threads * 32];  // Bit numbers within the words that the block is at.
   u32 digit_counts[kDigits];
   u32 digit;
   u32 still_wanted;
 };
 
 // The least of the `wanted` greatest keys, or a value just below it, found a byte at a time.
+template <int Threads>
 KP_INLINE Key find_cutoff(const Block& block, const Key* keys, u32 count, u32 wanted,
-                          EmitShared& shared) {
+                          EmitShared<Threads>& shared) {
   Key prefix = 0;
   for (int shift = 56; shift >= 0 && wanted > 0; shift -= 8) {
     if (block.thread < kDigits) shared.digit_counts[block.thread] = 0;
     block.barrier();
-    for (u64 i = block.thread; i < count; i += kThreads) {
+    for (u64 i = block.thread; i < count; i += Threads) {
       const Key rest = (keys[i] ^ prefix) >> shift;
       if (rest < kDigits) atomic_add(&shared.digit_counts[rest], 1);
     }
     block.barrier();
     const int digit = kDigits - 1 - block.thread;
     const u32 own = digit >= 0 ? read_now(shared.digit_counts[digit]) : 0;
-    const u32 greater = block.scan<kThreads, u32>(own).before;
+    const u32 greater = block.scan<Threads, u32>(own).before;
     if (greater < wanted && wanted <= greater + own) {
       shared.digit = digit;
       shared.still_wanted = wanted == greater + own ? 0 : wanted - greater;
@@ -46,22 +48,24 @@ KP_INLINE Key find_cutoff(const Block& block, const Key* keys, u32 count, u32 wa
 }
 
 // Raster order was asked for, but there is no room for every point: one block keeps the strongest.
+template <int Threads>
 KP_INLINE void keep_strongest(const Block& block, const ListArg& list, u32 found,
-                              EmitShared& shared) {
+                              EmitShared<Threads>& shared) {
   const Key* keys = keys_after(block, list, 0);
-  const Key cutoff = find_cutoff(block, keys, found, list.limit, shared);
+  const Key cutoff = find_cutoff<Threads>(block, keys, found, list.limit, shared);
   u32 written = 0;
-  for (u64 first = 0; first < found; first += kThreads) {
+  for (u64 first = 0; first < found; first += Threads) {
     const u64 i = first + block.thread;
     const bool keep = i < found && keys[i] >= cutoff;
-    const Scanned<u32> place = block.scan<kThreads, u32>(keep ? 1 : 0);
+    const Scanned<u32> place = block.scan<Threads, u32>(keep ? 1 : 0);
     if (keep) write_point(block, list, written + place.before, rules::read_key(keys[i], list.row));
     written += place.total;
     block.rejoin();
   }
 }
 
-KP_INLINE void emit_list(const Block& block, const EmitArgs& args, EmitShared& shared) {
+template <int Threads>
+KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args, EmitShared<Threads>& shared) {
   const ListArg& list = args.list;
   const Plane<const u8> scores = open(block, args.scores);
   const u32 tiles_across = divide_up<u32>(scores.width, kTileWidth);
@@ -80,11 +84,11 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs& args, EmitShared& s
   u32 own_total = 0;
   u32 own_before = 0;
 #pragma unroll 4
-  for (u32 i = block.thread; i < bands * tiles_across; i += kThreads) {
+  for (u32 i = block.thread; i < bands * tiles_across; i += Threads) {
     own_total += counts[i];
     own_before += i < first_band * tiles_across ? counts[i] : 0;
   }
-  const u64 sums = block.scan<kThreads, u64>(u64{own_total} << 32 | own_before).total;
+  const u64 sums = block.scan<Threads, u64>(u64{own_total} << 32 | own_before).total;
   const auto found = static_cast<u32>(sums >> 32);
   auto next = static_cast<u32>(sums);
   if (block.x == 0 && block.thread == 0) {
@@ -93,13 +97,13 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs& args, EmitShared& s
   }
 
   const bool overflows = list.is_ranked == 0 && found > list.limit;
-  for (u32 first = begin; first < end; first += kThreads) {
-    const Scanned<u32> place = block.scan<kThreads, u32>(count_bits(word));
+  for (u32 first = begin; first < end; first += Threads) {
+    const Scanned<u32> place = block.scan<Threads, u32>(count_bits(word));
     u32 slot = place.before;
     for_each_bit(word, [&](int bit) { shared.marks[slot++] = block.thread * 32 + bit; });
-    word = word_at(first + kThreads);
+    word = word_at(first + Threads);
     block.barrier();
-    for (u32 i = block.thread; i < place.total; i += kThreads) {
+    for (u32 i = block.thread; i < place.total; i += Threads) {
       const u32 index = first + shared.marks[i] / 32;
       const auto x = static_cast<int>(index % pitch * 32 + shared.marks[i] % 32);
       const auto y = static_cast<int>(index / pitch);
@@ -126,9 +130,10 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs& args, EmitShared& s
       block.thread == 0 && atomic_add(finished, 1) + 1 == static_cast<u32>(block.count_x);
   if (!block.any(is_last)) return;
   block.fence();
-  keep_strongest(block, list, found, shared);
+  keep_strongest<Threads>(block, list, found, shared);
 }
 
-KP_KERNEL(emit_list_of_marks, EmitArgs, EmitShared, emit_list)
+KP_KERNEL(emit_list_of_marks, EmitArgs<kEmitThreads>, EmitShared<kEmitThreads>, emit_list<kEmitThreads>)
+KP_KERNEL(emit_narrow, EmitArgs<kNarrowThreads>, EmitShared<kNarrowThreads>, emit_list<kNarrowThreads>)
 
 }  // namespace keenpoint::gpu

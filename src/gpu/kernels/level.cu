@@ -47,10 +47,14 @@ struct LevelShared {
   rules::Split splits[LevelArgs::kThreads];
 };
 
+KP_INLINE void write_level(const Block& block, const LevelArgs& args, int level) {
+  *reinterpret_cast<F64*>(open(block, args.level)) = level;
+}
+
 KP_INLINE void find_triangle(const Block& block, const LevelArgs& args, LevelShared& shared) {
   shared.bins[block.thread] = open(block, args.histogram)[block.thread];
   block.barrier();
-  if (block.thread == 0) *open(block, args.level) = rules::triangle_level(shared.bins);
+  if (block.thread == 0) write_level(block, args, rules::triangle_level(shared.bins));
 }
 
 KP_INLINE void find_otsu(const Block& block, const LevelArgs& args, LevelShared& shared) {
@@ -72,7 +76,7 @@ KP_INLINE void find_otsu(const Block& block, const LevelArgs& args, LevelShared&
     if (i < kThreads) splits[i] = rules::better_split(splits[i], splits[i + step], all);
     block.barrier();
   }
-  if (block.thread == 0) *open(block, args.level) = splits[0].level;
+  if (block.thread == 0) write_level(block, args, splits[0].level);
 }
 
 KP_KERNEL(level_count_u8, HistogramArgs, ByteBins, count_u8)

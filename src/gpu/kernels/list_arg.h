@@ -26,8 +26,15 @@ constexpr int kRunsPerMerge = 1 << kMergeBits;
 // The length of the sorted runs that a merging pass reads.
 KP_INLINE u64 run_length_before(int pass) { return u64{kRunLength} << (kMergeBits * pass); }
 
+// Three kernels come in two widths. The narrow one is for devices that cannot run the other.
+constexpr int kNarrowThreads = 256;
+constexpr int kEmitThreads = 512;
+constexpr int kSortThreads = kRunLength;
+constexpr int kSpaceThreads = 1024;
+
+template <int Threads>
 struct EmitArgs {
-  static constexpr int kThreads = 512;
+  static constexpr int kThreads = Threads;
   MarksArg marks;
   PlaneArg<const u8> scores;
   PixelType score_type;
@@ -35,8 +42,9 @@ struct EmitArgs {
   ListArg list;
 };
 
+template <int Threads>
 struct SortArgs {
-  static constexpr int kThreads = kRunLength;
+  static constexpr int kThreads = Threads;
   ListArg list;
 };
 
@@ -47,17 +55,17 @@ struct MergeArgs {
   int pass;
 };
 
-// Up to this many kept points are looked up in shared memory.
-constexpr u32 kMaxSharedPoints = 2048;
-
 struct PointNode {
   int x;
   int y;
   u32 next;
 };
 
+template <int Threads>
 struct SpaceArgs {
-  static constexpr int kThreads = 1024;
+  static constexpr int kThreads = Threads;
+  // Up to this many kept points are looked up in shared memory.
+  static constexpr u32 kMaxSharedPoints = 2 * Threads;
   ListArg list;
   s64 spacing;
   int reach;  // The greatest offset along an axis that is too near.

@@ -22,25 +22,42 @@ KP_INLINE void place_key(const Block& block, const ListArg& list, u32 found, int
   }
 }
 
-KP_INLINE void sort_runs(const Block& block, const SortArgs& args, NoShared& /*shared*/) {
+// A thread holds every `Threads`th key of the run.
+template <int Threads>
+KP_INLINE void sort_runs(const Block& block, const SortArgs<Threads>& args, NoShared& /*shared*/) {
+  constexpr int kKeys = kRunLength / Threads;
   const u32 found = open(block, args.list.state)->found;
-  const int i = block.thread;
+  const auto place_of = [&](int k) { return block.thread + k * Threads; };
   for (u64 first = u64{kRunLength} * block.x; first < found;
        first += u64{kRunLength} * block.count_x) {
-    const bool has_key = first + i < found;
-    Key key = has_key ? keys_after(block, args.list, 0)[first + i] : 0;
+    Key keys[kKeys];
+    KP_UNROLL
+    for (int k = 0; k < kKeys; ++k) {
+      keys[k] = first + place_of(k) < found ? keys_after(block, args.list, 0)[first + place_of(k)] : 0;
+    }
     // A bitonic network. The padding is below every key, so it ends up last.
     KP_UNROLL_BARRIERS
     for (int length = 2; length <= kRunLength; length *= 2) {
       KP_UNROLL_BARRIERS
       for (int distance = length / 2; distance > 0; distance /= 2) {
-        const Key other = block.exchange<kRunLength>(key, distance);
-        const bool wants_greater = ((i & length) == 0) == ((i & distance) == 0);
-        if ((other > key) == wants_greater) key = other;
+        Key others[kKeys];
+        KP_UNROLL
+        for (int k = 0; k < kKeys; ++k) {
+          others[k] = block.exchange<Threads>(keys[(k ^ distance / Threads) % kKeys], distance % Threads);
+        }
+        KP_UNROLL
+        for (int k = 0; k < kKeys; ++k) {
+          const int i = place_of(k);
+          const bool wants_greater = ((i & length) == 0) == ((i & distance) == 0);
+          if ((others[k] > keys[k]) == wants_greater) keys[k] = others[k];
+        }
         block.rejoin();
       }
     }
-    if (has_key) place_key(block, args.list, found, 0, first, i, key);
+    KP_UNROLL
+    for (int k = 0; k < kKeys; ++k) {
+      if (first + place_of(k) < found) place_key(block, args.list, found, 0, first, place_of(k), keys[k]);
+    }
     block.rejoin();
   }
 }
@@ -112,7 +129,8 @@ KP_INLINE void merge_runs(const Block& block, const MergeArgs& args, MergeShared
   }
 }
 
-KP_KERNEL(rank_sort, SortArgs, NoShared, sort_runs)
+KP_KERNEL(rank_sort, SortArgs<kSortThreads>, NoShared, sort_runs<kSortThreads>)
+KP_KERNEL(rank_sort_narrow, SortArgs<kNarrowThreads>, NoShared, sort_runs<kNarrowThreads>)
 KP_KERNEL(rank_merge, MergeArgs, MergeShared, merge_runs)
 
 }  // namespace keenpoint::gpu

@@ -1,5 +1,5 @@
-// The greedy walk of `min_distance`, by one block for each image. It takes the ranked keys 1024 at
-// a time, drops those near a point kept earlier, and settles the rest among themselves in rounds: a
+// The greedy walk of `min_distance`, by one block for each image. It takes a ranked key for each
+// thread, drops those near a point kept earlier, and settles the rest among themselves in rounds: a
 // candidate is decided once all its better neighbours are. It stops when the list is full, so the
 // time is linear in the keys that the result depends on.
 
@@ -9,19 +9,20 @@
 
 namespace keenpoint::gpu {
 
-constexpr int kThreads = SpaceArgs::kThreads;
 constexpr u32 kNoNode = ~0U;
 constexpr int kFarAway = 1 << 30;
-constexpr u32 kSharedHeads = 1280;
 
 enum class Verdict : u8 { open, kept, dropped };
 
+template <int Threads>
 struct SpaceShared {
-  PointNode kept_nodes[kMaxSharedPoints];
-  u32 kept_heads[kSharedHeads];
-  PointNode batch_nodes[kThreads];
-  u32 batch_heads[kThreads];
-  Verdict verdicts[2][kThreads];  // Rounds read one and write the other.
+  static constexpr u32 kKeptHeads = Threads * 5 / 4;
+
+  PointNode kept_nodes[SpaceArgs<Threads>::kMaxSharedPoints];
+  u32 kept_heads[kKeptHeads];
+  PointNode batch_nodes[Threads];
+  u32 batch_heads[Threads];
+  Verdict verdicts[2][Threads];  // Rounds read one and write the other.
 };
 
 // Points in linked lists, hashed by their cell. A cell is at least twice the reach wide, so all
@@ -33,8 +34,9 @@ struct PointTable {
   int reach;
   u32 cells_per_pixel;  // As a fraction of 2^32.
 
+  template <int Threads>
   KP_INLINE void clear(const Block& block) const {
-    for (u64 i = block.thread; i < head_count; i += kThreads) heads[i] = kNoNode;
+    for (u64 i = block.thread; i < head_count; i += Threads) heads[i] = kNoNode;
   }
 
   KP_INLINE void insert(u32 node, int x, int y) const {
@@ -82,7 +84,7 @@ class Rivals {
   [[nodiscard]] KP_INLINE bool is_full() const { return bits_ >> 60 != 0; }
   KP_INLINE void push(u32 thread) { bits_ = bits_ << 10 | thread; }
   KP_INLINE u32 pop() {
-    const u32 thread = bits_ % kThreads;
+    const u32 thread = bits_ % 1024;
     bits_ >>= 10;
     return thread;
   }
@@ -93,7 +95,8 @@ class Rivals {
 
 // Decides every open candidate of the batch. Threads are in rank order. Each looks its better
 // neighbours up once, and again only if there were too many to remember and those have all lost.
-KP_INLINE Verdict settle(const Block& block, const PointTable& batch, SpaceShared& shared,
+template <int Threads>
+KP_INLINE Verdict settle(const Block& block, const PointTable& batch, SpaceShared<Threads>& shared,
                          const rules::Candidate& point, s64 spacing, Verdict verdict) {
   const auto self = static_cast<u32>(block.thread);
   Rivals rivals;
@@ -124,8 +127,8 @@ KP_INLINE Verdict settle(const Block& block, const PointTable& batch, SpaceShare
   return verdict;
 }
 
-template <bool InShared>
-KP_INLINE void space_points(const Block& block, const SpaceArgs& args, SpaceShared& shared) {
+template <int Threads, bool InShared>
+KP_INLINE void space_points(const Block& block, const SpaceArgs<Threads>& args, SpaceShared<Threads>& shared) {
   const ListArg& list = args.list;
   const u32 found = open(block, list.state)->found;
   int passes = 0;
@@ -137,27 +140,27 @@ KP_INLINE void space_points(const Block& block, const SpaceArgs& args, SpaceShar
   Key key = key_at(0);
 
   const u32 cells_per_pixel = ~0U / (2 * args.reach);
-  const PointTable batch{shared.batch_heads, kThreads, shared.batch_nodes, args.reach,
+  const PointTable batch{shared.batch_heads, Threads, shared.batch_nodes, args.reach,
                          cells_per_pixel};
   const PointTable kept{InShared ? shared.kept_heads : open(block, args.heads),
-                        InShared ? kSharedHeads : rules::Min<u32>(found, list.limit),
+                        InShared ? SpaceShared<Threads>::kKeptHeads : rules::Min<u32>(found, list.limit),
                         InShared ? shared.kept_nodes : open(block, args.nodes), args.reach,
                         cells_per_pixel};
-  kept.clear(block);
+  kept.clear<Threads>(block);
 
   u32 size = 0;
-  for (u64 first = 0; first < found && size < list.limit; first += kThreads) {
+  for (u64 first = 0; first < found && size < list.limit; first += Threads) {
     const rules::Candidate point = rules::read_key(key, list.row);
-    key = key_at(first + kThreads);
-    batch.clear(block);
+    key = key_at(first + Threads);
+    batch.clear<Threads>(block);
     block.barrier();
     const bool is_open =
         first + block.thread < found &&
         (size == 0 || !kept.any_near(point.x, point.y, args.spacing, [](u32) { return true; }));
     if (is_open) batch.insert(block.thread, point.x, point.y);
     const Verdict start = is_open ? Verdict::open : Verdict::dropped;
-    const bool keep = settle(block, batch, shared, point, args.spacing, start) == Verdict::kept;
-    const Scanned<u32> place = block.scan<kThreads, u32>(keep ? 1 : 0);
+    const bool keep = settle<Threads>(block, batch, shared, point, args.spacing, start) == Verdict::kept;
+    const Scanned<u32> place = block.scan<Threads, u32>(keep ? 1 : 0);
     const u32 index = size + place.before;
     if (keep && index < list.limit) {
       kept.insert(index, point.x, point.y);
@@ -169,7 +172,9 @@ KP_INLINE void space_points(const Block& block, const SpaceArgs& args, SpaceShar
   if (block.thread == 0) write_count(block, list, rules::Min<u32>(size, list.limit), found);
 }
 
-KP_KERNEL(space_few, SpaceArgs, SpaceShared, space_points<true>)
-KP_KERNEL(space_many, SpaceArgs, SpaceShared, space_points<false>)
+KP_KERNEL(space_few, SpaceArgs<kSpaceThreads>, SpaceShared<kSpaceThreads>, space_points<kSpaceThreads, true>)
+KP_KERNEL(space_many, SpaceArgs<kSpaceThreads>, SpaceShared<kSpaceThreads>, space_points<kSpaceThreads, false>)
+KP_KERNEL(space_few_narrow, SpaceArgs<kNarrowThreads>, SpaceShared<kNarrowThreads>, space_points<kNarrowThreads, true>)
+KP_KERNEL(space_many_narrow, SpaceArgs<kNarrowThreads>, SpaceShared<kNarrowThreads>, space_points<kNarrowThreads, false>)
 
 }  // namespace keenpoint::gpu

@@ -7,11 +7,13 @@
 #include "core/fork.h"
 #include "keenpoint/error.h"
 
-// Declares a member for one of the library's functions. A vendor's header may rename the function
-// to a later version, so the name is expanded before it is quoted.
+// These declare a member for one of the library's functions. A vendor's header may rename the
+// function to a later version, so the name is expanded before it is quoted.
 #define KP_QUOTE(name) #name
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a name.
-#define KP_IMPORT(name) decltype(&::name) name = find<decltype(&::name)>(KP_QUOTE(name))
+// NOLINTBEGIN(bugprone-macro-parentheses): they declare a name.
+#define KP_IMPORT_AS(member, name) decltype(&::name) member = find<decltype(&::name)>(KP_QUOTE(name))
+#define KP_IMPORT(name) KP_IMPORT_AS(name, name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace keenpoint::gpu {
 

@@ -6,3 +6,8 @@
 keenpoint::Platform& keenpoint::opencl_platform() {
   throw DeviceError("this build has no OpenCL back end");
 }
+
+keenpoint::Device keenpoint::opencl_device_of(void* /*queue*/) {
+  opencl_platform();
+  return {};
+}

@@ -1,13 +1,9 @@
 // OpenCL, with the kernels as SPIR-V.
 
-#define CL_TARGET_OPENCL_VERSION 210
-#include <CL/cl.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <deque>
-#include <map>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
@@ -15,183 +11,46 @@
 #include "core/platform.h"
 #include "gpu/kernels/arguments.h"
 #include "gpu/runtime.h"
-#include "gpu/runtime/library.h"
+#include "gpu/runtime/opencl_device.h"
 
-namespace keenpoint::gpu {
-
-std::span<const Module> opencl_modules();
-
+namespace keenpoint::gpu::opencl {
 namespace {
 
-// NOLINTBEGIN(readability-identifier-naming)
-struct Driver : Library {
-  Driver() : Library("libOpenCL.so.1") {}
-
-  KP_IMPORT(clBuildProgram);
-  KP_IMPORT(clCreateBuffer);
-  KP_IMPORT(clCreateCommandQueueWithProperties);
-  KP_IMPORT(clCreateContext);
-  KP_IMPORT(clCreateKernel);
-  KP_IMPORT(clCreateProgramWithIL);
-  KP_IMPORT(clEnqueueCopyBuffer);
-  KP_IMPORT(clEnqueueFillBuffer);
-  KP_IMPORT(clEnqueueNDRangeKernel);
-  KP_IMPORT(clEnqueueReadBuffer);
-  KP_IMPORT(clEnqueueWriteBuffer);
-  KP_IMPORT(clFinish);
-  KP_IMPORT(clGetDeviceIDs);
-  KP_IMPORT(clGetDeviceInfo);
-  KP_IMPORT(clGetPlatformIDs);
-  KP_IMPORT(clGetProgramBuildInfo);
-  KP_IMPORT(clReleaseCommandQueue);
-  KP_IMPORT(clReleaseKernel);
-  KP_IMPORT(clReleaseMemObject);
-  KP_IMPORT(clReleaseProgram);
-  KP_IMPORT(clSetKernelArg);
-};
-// NOLINTEND(readability-identifier-naming)
-
-const Driver& cl() {
-  static const Driver driver;
-  return driver;
-}
-
-constinit ForkWatch started;
-
-void check_not_forked() {
-  if (!started.claim()) refuse_forked("OpenCL");
-}
-
-template <typename... Parts>
-void check(cl_int status, const Parts&... action) {
-  if (status != CL_SUCCESS)
-    throw DeviceError(concat("OpenCL could not ", action..., ": error ", status));
-}
-
-// Asks for a list's length and then for the list. A query that fails gives none.
-template <typename T, typename Count, typename Query>
-std::vector<T> query_list(const Query& query) {
-  Count count = 0;
-  if (query(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<T> values(count);
-  query(count, values.data(), nullptr);
-  return values;
-}
-
-template <typename Query>
-std::string query_text(const Query& query) {
-  const std::vector<char> text = query_list<char, std::size_t>(query);
-  return text.empty() ? "" : text.data();
-}
-
-std::string text_of(cl_device_id device, cl_device_info what) {
-  return query_text([&](auto... rest) { return cl().clGetDeviceInfo(device, what, rest...); });
-}
-
-template <typename T>
-T value_of(cl_device_id device, cl_device_info what) {
-  T value{};
-  cl().clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
-  return value;
-}
-
-// What keeps a device from running the kernels, or from giving the exact answer.
-std::string_view lack_of(cl_device_id device) {
-  constexpr cl_device_fp_config kExact = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  if (text_of(device, CL_DEVICE_IL_VERSION).find("SPIR-V") == std::string::npos) return "SPIR-V";
-  if ((value_of<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & kExact) != kExact) {
-    return "exact f32 arithmetic";
+Queue make_queue(SharedDevice& device, std::optional<void*> callers) {
+  if (callers) {
+    auto* const queue = static_cast<cl_command_queue>(*callers);
+    check(cl().clRetainCommandQueue(queue), "keep the caller's queue");
+    return Queue(queue);
   }
-  if (value_of<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) == 0) return "f64";
-  if (value_of<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE) < 1024) {
-    return "work-groups of 1024";
-  }
-  if (value_of<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE) < 56 << 10)
-    return "56 KiB of local memory";
-  return {};
+  cl_int status = CL_SUCCESS;
+  Queue queue(
+      cl().clCreateCommandQueueWithProperties(device.context(), device.id(), nullptr, &status));
+  check(status, "make a queue");
+  return queue;
 }
-
-cl_mem buffer_of(Address address) { return static_cast<cl_mem>(const_cast<void*>(address.base)); }
-
-// What the contexts on one device share. It lasts as long as the process.
-class OpenClDevice {
- public:
-  explicit OpenClDevice(cl_device_id id) : id_(id) {}
-
-  [[nodiscard]] cl_device_id id() const { return id_; }
-
-  cl_context context() {
-    const std::scoped_lock lock(mutex_);
-    cl_int status = CL_SUCCESS;
-    if (context_ == nullptr)
-      context_ = cl().clCreateContext(nullptr, 1, &id_, nullptr, nullptr, &status);
-    check(status, "make a context");
-    return context_;
-  }
-
-  cl_program program(std::string_view name) {
-    const std::scoped_lock lock(mutex_);
-    cl_program& program = programs_[name];
-    if (program == nullptr)
-      program = build(*std::ranges::find(opencl_modules(), name, &Module::name));
-    return program;
-  }
-
- private:
-  cl_program build(const Module& file) {
-    cl_int status = CL_SUCCESS;
-    cl_program program =
-        cl().clCreateProgramWithIL(context_, file.begin, file.end - file.begin, &status);
-    check(status, "read the ", file.name, " kernels");
-    status = cl().clBuildProgram(
-        program, 1, &id_, "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt", nullptr, nullptr);
-    if (status != CL_SUCCESS) {
-      const std::string log = query_text([&](auto... rest) {
-        return cl().clGetProgramBuildInfo(program, id_, CL_PROGRAM_BUILD_LOG, rest...);
-      });
-      cl().clReleaseProgram(program);
-      check(status, "build the ", file.name, " kernels (", log, ")");
-    }
-    return program;
-  }
-
-  cl_device_id id_;
-  std::mutex mutex_;
-  cl_context context_ = nullptr;
-  std::map<std::string_view, cl_program> programs_;
-};
 
 class OpenClRuntime final : public Runtime {
  public:
-  OpenClRuntime(OpenClDevice& device, int index) : device_(device), index_(index) {
-    cl_int status = CL_SUCCESS;
-    queue_ =
-        cl().clCreateCommandQueueWithProperties(device.context(), device.id(), nullptr, &status);
-    check(status, "make a queue");
-  }
-
-  ~OpenClRuntime() override {
-    if (!started.claim()) return;
-    for (const auto& [name, kernel] : kernels_) cl().clReleaseKernel(kernel);
-    cl().clReleaseCommandQueue(queue_);
-  }
+  OpenClRuntime(SharedDevice& device, int index, std::optional<void*> queue)
+      : device_(device), index_(index), queue_(make_queue(device, queue)) {}
 
   void begin_call() override {
     check_not_forked();
     slots_.fill(nullptr);
   }
-  void end_call() noexcept override {}
+  // A driver may hold work back until it is flushed.
+  void end_call() noexcept override { cl().clFlush(queue_.get()); }
   [[nodiscard]] bool is_capturing() const override { return false; }
 
   [[nodiscard]] bool has_kernel(std::string_view kernel) override {
-    return std::ranges::count(opencl_modules(), module_name_of(kernel), &Module::name) > 0;
+    return kernel_named(kernel) != nullptr;
   }
   [[nodiscard]] int multiprocessors() const override {
-    return static_cast<int>(value_of<cl_uint>(device_.id(), CL_DEVICE_MAX_COMPUTE_UNITS));
+    return static_cast<int>(property<cl_uint>(device_.id(), CL_DEVICE_MAX_COMPUTE_UNITS));
   }
 
   u64 bind(Address address) override {
-    cl_mem buffer = buffer_of(address);
+    cl_mem buffer = own_buffer(address);
     const auto slot = std::ranges::find_if(
                           slots_, [&](cl_mem held) { return held == buffer || held == nullptr; }) -
                       slots_.begin();
@@ -204,13 +63,13 @@ class OpenClRuntime final : public Runtime {
     if (from.device.is_cpu() && to.device.is_cpu()) {
       std::memcpy(to.as<void>(), from.as<const void>(), bytes);
     } else if (from.device.is_cpu()) {
-      status = cl().clEnqueueWriteBuffer(queue_, buffer_of(to), CL_TRUE, to.offset, bytes,
+      status = cl().clEnqueueWriteBuffer(queue_.get(), own_buffer(to), CL_TRUE, to.offset, bytes,
                                          from.as<const void>(), 0, nullptr, nullptr);
     } else if (to.device.is_cpu()) {
-      status = cl().clEnqueueReadBuffer(queue_, buffer_of(from), CL_TRUE, from.offset, bytes,
+      status = cl().clEnqueueReadBuffer(queue_.get(), own_buffer(from), CL_TRUE, from.offset, bytes,
                                         to.as<void>(), 0, nullptr, nullptr);
     } else {
-      status = cl().clEnqueueCopyBuffer(queue_, buffer_of(from), buffer_of(to), from.offset,
+      status = cl().clEnqueueCopyBuffer(queue_.get(), own_buffer(from), own_buffer(to), from.offset,
                                         to.offset, bytes, 0, nullptr, nullptr);
     }
     check(status, "copy ", bytes, " bytes");
@@ -218,7 +77,7 @@ class OpenClRuntime final : public Runtime {
 
   void clear(MutableAddress words, std::size_t count) override {
     constexpr u32 kZero = 0;
-    check(cl().clEnqueueFillBuffer(queue_, buffer_of(words), &kZero, sizeof kZero, words.offset,
+    check(cl().clEnqueueFillBuffer(queue_.get(), own_buffer(words), &kZero, sizeof kZero, words.offset,
                                    count * sizeof kZero, 0, nullptr, nullptr),
           "clear memory");
   }
@@ -226,6 +85,10 @@ class OpenClRuntime final : public Runtime {
   void launch(const Launch& launch, std::span<const std::byte> arguments) override {
     const auto& [name, grid, threads, extra_shared_bytes] = launch;
     cl_kernel kernel = kernel_named(name);
+    if (kernel == nullptr) {
+      throw DeviceError(concat(Device::opencl(index_).name(), " (", description_of(device_.id()),
+                               ") cannot run ", name, ": ", device_.program_of(name).refusal));
+    }
     check(cl().clSetKernelArg(kernel, 0, arguments.size(), arguments.data()), "pass arguments to ",
           name);
     for (int slot = 0; slot < kBufferSlots; ++slot) {
@@ -235,14 +98,14 @@ class OpenClRuntime final : public Runtime {
     }
     const std::array<std::size_t, 3> local{static_cast<std::size_t>(threads), 1, 1};
     const std::array<std::size_t, 3> global{grid.x * local[0], grid.y, grid.images};
-    check(cl().clEnqueueNDRangeKernel(queue_, kernel, 3, nullptr, global.data(), local.data(), 0,
-                                      nullptr, nullptr),
+    check(cl().clEnqueueNDRangeKernel(queue_.get(), kernel, 3, nullptr, global.data(), local.data(),
+                                      0, nullptr, nullptr),
           "launch ", name);
   }
 
   void wait() override {
     check_not_forked();
-    check(cl().clFinish(queue_), "finish its work");
+    check(cl().clFinish(queue_.get()), "finish its work");
   }
 
   MutableAddress mailbox(std::size_t bytes) override {
@@ -259,75 +122,132 @@ class OpenClRuntime final : public Runtime {
   }
 
  private:
-  // Each runtime has its own, because a kernel object holds its arguments.
-  cl_kernel kernel_named(std::string_view name) {
-    if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
-    cl_int status = CL_SUCCESS;
-    cl_kernel kernel = cl().clCreateKernel(device_.program(module_name_of(name)),
-                                           std::string(name).c_str(), &status);
-    check(status, "find ", name);
-    return kernels_[name] = kernel;
+  // Drivers need not notice a kernel's argument that is from another context.
+  [[nodiscard]] cl_mem own_buffer(Address address) const {
+    auto* const buffer = static_cast<cl_mem>(const_cast<void*>(address.base));
+    if (value_of<cl_context>(cl().clGetMemObjectInfo, buffer, CL_MEM_CONTEXT) != context_) {
+      Check(address.device.name())
+          .refuse("a view's cl_mem", "of another cl_context",
+                  "one of the context's own, as after Context::on_opencl_queue");
+    }
+    return buffer;
   }
 
-  OpenClDevice& device_;
+  // Null if the device cannot run it. Each runtime has its own, because it holds its arguments.
+  cl_kernel kernel_named(std::string_view name) {
+    if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second.get();
+    const Program& program = device_.program_of(name).program;
+    return (kernels_[name] = program ? make_kernel(program.get(), name) : nullptr).get();
+  }
+
+  SharedDevice& device_;
+  cl_context context_ = device_.context();
   int index_;
-  cl_command_queue queue_;
+  Queue queue_;
   std::array<cl_mem, kBufferSlots> slots_{};
-  std::unordered_map<std::string_view, cl_kernel> kernels_;
+  std::unordered_map<std::string_view, Kernel> kernels_;
   Buffer mailbox_;
   std::vector<std::byte> mail_;
 };
 
+// The likeliest to be fast is the least.
+int rank_of(cl_device_id device) {
+  if ((property<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) == 0) return 2;
+  return property<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE ? 0 : 1;
+}
+
+// The machine's devices come first, and then one for each context that a caller has brought.
 class OpenClPlatform final : public Platform {
  public:
-  OpenClPlatform() {
-    std::string passed_over;
-    for (cl_platform_id platform : query_list<cl_platform_id, cl_uint>(cl().clGetPlatformIDs)) {
-      const auto list = [&](auto... rest) {
-        return cl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, rest...);
-      };
-      for (cl_device_id device : query_list<cl_device_id, cl_uint>(list)) {
-        if (const std::string_view lack = lack_of(device); lack.empty()) {
-          devices_.emplace_back(device);
-        } else {
-          passed_over += concat(": ", text_of(device, CL_DEVICE_NAME), " lacks ", lack);
-        }
-      }
-    }
-    if (devices_.empty())
-      throw DeviceError("OpenCL has no device that can run the kernels" + passed_over);
+  static OpenClPlatform& instance() {
+    // Never destroyed, since other threads and static objects may still hold contexts at exit.
+    static auto* const platform = new OpenClPlatform;
+    check_not_forked();
+    return *platform;
   }
 
-  [[nodiscard]] int device_count() const override { return static_cast<int>(devices_.size()); }
+  [[nodiscard]] int device_count() const override { return listed_; }
+  [[nodiscard]] std::string passed_over() const override { return passed_over_; }
+
+  [[nodiscard]] bool has_device(int index) const override {
+    const std::scoped_lock lock(mutex_);
+    return index >= 0 && index < std::ssize(devices_);
+  }
+
   [[nodiscard]] std::string describe(int index) const override {
-    return text_of(devices_[index].id(), CL_DEVICE_NAME);
+    return description_of(device(index).id());
   }
 
   std::shared_ptr<void> allocate(int index, std::size_t bytes) override {
     cl_int status = CL_SUCCESS;
     cl_mem buffer =
-        cl().clCreateBuffer(devices_[index].context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
+        cl().clCreateBuffer(device(index).context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
     check(status, "allocate ", bytes, " bytes on opencl:", index);
-    return {buffer, [](cl_mem owned) {
-              if (started.claim()) cl().clReleaseMemObject(owned);
-            }};
+    return {buffer, Release<&Driver::clReleaseMemObject>()};
   }
 
-  std::unique_ptr<Backend> make_backend(int index, const BackendOptions& /*options*/) override {
+  std::unique_ptr<Backend> make_backend(int index, const BackendOptions& options) override {
     return gpu::make_backend(Device::opencl(index),
-                             std::make_unique<OpenClRuntime>(devices_[index], index));
+                             std::make_unique<OpenClRuntime>(device(index), index, options.stream));
+  }
+
+  Device device_of(cl_command_queue queue) {
+    const Check checker("on_opencl_queue");
+    const auto query = cl().clGetCommandQueueInfo;
+    auto* const id = value_of<cl_device_id>(query, queue, CL_QUEUE_DEVICE);
+    if (id == nullptr) checker.refuse("queue", queue, "a cl_command_queue");
+    if ((value_of<cl_command_queue_properties>(query, queue, CL_QUEUE_PROPERTIES) &
+         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+      checker.refuse("queue", "out of order", "an in-order queue");
+    }
+    if (const std::string lack = lack_of(id); !lack.empty()) {
+      throw DeviceError(concat("the queue's device, ", description_of(id), ", lacks ", lack));
+    }
+
+    auto* const context = value_of<cl_context>(query, queue, CL_QUEUE_CONTEXT);
+    const std::scoped_lock lock(mutex_);
+    int index = 0;
+    while (index < std::ssize(devices_) && !devices_[index].is(id, context)) ++index;
+    if (index == std::ssize(devices_)) devices_.emplace_back(id, context);
+    return Device::opencl(index);
   }
 
  private:
-  std::deque<OpenClDevice> devices_;
+  OpenClPlatform() {
+    std::vector<cl_device_id> usable;
+    for (cl_platform_id platform : list_of<cl_platform_id>(cl().clGetPlatformIDs)) {
+      for (cl_device_id id :
+           list_of<cl_device_id>(cl().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
+        if (const std::string lack = lack_of(id); lack.empty()) {
+          usable.push_back(id);
+        } else {
+          passed_over_ += concat("; ", description_of(id), ", lacks ", lack);
+        }
+      }
+    }
+    std::ranges::stable_sort(usable, {}, rank_of);
+    for (cl_device_id id : usable) devices_.emplace_back(id);
+    listed_ = static_cast<int>(usable.size());
+  }
+
+  SharedDevice& device(int index) const {
+    const std::scoped_lock lock(mutex_);
+    return devices_[index];
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::deque<SharedDevice> devices_;
+  int listed_ = 0;
+  std::string passed_over_;
 };
 
 }  // namespace
-}  // namespace keenpoint::gpu
+}  // namespace keenpoint::gpu::opencl
 
 keenpoint::Platform& keenpoint::opencl_platform() {
-  // Never destroyed, since other threads and static objects may still hold contexts at exit.
-  static auto* const platform = new gpu::OpenClPlatform;
-  gpu::check_not_forked();
-  return *platform;
+  return gpu::opencl::OpenClPlatform::instance();
+}
+
+keenpoint::Device keenpoint::opencl_device_of(void* queue) {
+  return gpu::opencl::OpenClPlatform::instance().device_of(static_cast<cl_command_queue>(queue));
 }

@@ -1,0 +1,53 @@
+// The primitives that CUDA and HIP spell alike.
+#pragma once
+
+#define KP_INLINE __device__ __forceinline__
+#define KP_LAMBDA
+#define KP_UNROLL _Pragma("unroll")
+#define KP_NO_UNROLL _Pragma("unroll 1")
+#define KP_UNROLL_BARRIERS KP_UNROLL
+
+#include "rules/base.h"
+
+namespace keenpoint::gpu {
+
+using F64 = double;
+
+struct GridThread {
+  int thread = threadIdx.x;
+  int x = blockIdx.x;
+  int y = blockIdx.y;
+  int image = blockIdx.z;
+  int count_x = gridDim.x;
+  int count_y = gridDim.y;
+
+  KP_INLINE void barrier() const { __syncthreads(); }
+  KP_INLINE void rejoin() const {}
+  // Orders this thread's global accesses, as other blocks see them.
+  KP_INLINE void fence() const { __threadfence(); }
+  KP_INLINE bool any(bool value) const { return __syncthreads_or(value ? 1 : 0) != 0; }
+
+  template <typename T, int Count>
+  KP_INLINE T* scratch() const {
+    __shared__ T values[Count];
+    return values;
+  }
+};
+
+KP_INLINE u32 read_now(const u32& word) { return word; }
+
+KP_INLINE u32 atomic_add(u32* word, u32 value) { return atomicAdd(word, value); }
+KP_INLINE u32 atomic_or(u32* word, u32 value) { return atomicOr(word, value); }
+KP_INLINE u32 atomic_min(u32* word, u32 value) { return atomicMin(word, value); }
+KP_INLINE u32 atomic_max(u32* word, u32 value) { return atomicMax(word, value); }
+KP_INLINE u32 atomic_exchange(u32* word, u32 value) { return atomicExch(word, value); }
+KP_INLINE u32 atomic_replace(u32* word, u32 expected, u32 value) {
+  return atomicCAS(word, expected, value);
+}
+KP_INLINE u32 atomic_read(u32* word) { return *static_cast<volatile u32*>(word); }
+
+KP_INLINE int count_bits(u32 bits) { return __popc(bits); }
+KP_INLINE int lowest_bit(u32 bits) { return __ffs(bits) - 1; }
+KP_INLINE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
+
+}  // namespace keenpoint::gpu

@@ -1,0 +1,37 @@
+// A correctly rounded square root from one that is a few units off, as OpenCL's may be and as the
+// one of HIP's older compilers is.
+#pragma once
+
+#include "rules/base.h"
+
+namespace keenpoint::gpu {
+
+template <typename Estimate>
+KP_INLINE float exact_root(float value, const Estimate& estimate) {
+  if (!(value > 0 && value < __builtin_inff())) return estimate(value);
+  // So that no remainder underflows.
+  const bool is_tiny = value < 0x1p-64F;
+  if (is_tiny) value *= 0x1p96F;
+  // Tuckerman's test: the right root's products with its two neighbours enclose the value.
+  const auto is_too_low = [&](u32 root) {
+    return __builtin_fmaf(-bits_as<float>(root), bits_as<float>(root + 1), value) > 0;
+  };
+  u32 root = bits_as<u32, float>(estimate(value));
+  while (is_too_low(root)) ++root;
+  while (!is_too_low(root - 1)) --root;
+  return bits_as<float>(root) * (is_tiny ? 0x1p-48F : 1);
+}
+
+}  // namespace keenpoint::gpu
+
+#if defined(__OPENCL_CPP_VERSION__) || defined(__HIP__)
+namespace keenpoint::gpu {
+KP_INLINE float exact_root(float value) {
+  return exact_root(value, [](float square) { return __builtin_sqrtf(square); });
+}
+}  // namespace keenpoint::gpu
+
+// The rules take their roots through the builtin.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+#define __builtin_sqrtf(value) ::keenpoint::gpu::exact_root(value)
+#endif
