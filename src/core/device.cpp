@@ -83,7 +83,8 @@ Device Device::parse(std::string_view name) {
     valid = parsed.ec == std::errc{} && parsed.ptr == end && index >= 0 && kind->kind != Kind::cpu;
   }
   if (!valid) {
-    Check("Device").refuse("name", concat('"', name, '"'), "cpu, cuda, cuda:N, hip, hip:N, opencl, opencl:N or opencl:WORDS");
+    Check("Device").refuse("name", concat('"', name, '"'),
+                           "cpu, cuda, cuda:N, hip, hip:N, opencl, opencl:N or opencl:WORDS");
   }
   return {kind->kind, index};
 }

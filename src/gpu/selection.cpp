@@ -44,7 +44,7 @@ void emit(const Launcher& gpu, const MarksArg& marks, const ImageView& scores,
     grid.x = divide_up(bands, bands_per_block);
     gpu.launch(kernel, grid,
                EmitArgs<threads()>{marks, gpu.plane<const u8>(scores), scores.type,
-                        static_cast<int>(bands_per_block), list});
+                                   static_cast<int>(bands_per_block), list});
   };
   with_widest<kEmitThreads>(gpu, "emit_list_of_marks", "emit_narrow", launch);
 }
@@ -85,7 +85,8 @@ void space(const Launcher& gpu, const ListArg& list, s64 spacing, int batch) {
     }
     gpu.launch(kernel, {1, 1, static_cast<u32>(batch)}, args);
   };
-  with_widest<kSpaceThreads>(gpu, is_long<kSpaceThreads>(list) ? "space_many" : "space_few",
+  with_widest<kSpaceThreads>(
+      gpu, is_long<kSpaceThreads>(list) ? "space_many" : "space_few",
       is_long<kNarrowThreads>(list) ? "space_many_narrow" : "space_few_narrow", launch);
 }
 
@@ -106,8 +107,8 @@ u32 most_peaks(Shape shape, int radius, TieRule ties) {
   return divide_up<u32>(shape.width, side) * divide_up<u32>(shape.height, side);
 }
 
-Destination select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores, u32 most_marks,
-            const SelectionPlan& plan, const PointSink& sink) {
+Destination select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores,
+                   u32 most_marks, const SelectionPlan& plan, const PointSink& sink) {
   const Shape shape = scores.shape;
   const bool is_spaced = plan.spacing > 1;
   ListArg list{};

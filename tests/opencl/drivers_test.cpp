@@ -30,9 +30,11 @@ class OpenClDriver : public testing::Test {
     const auto is_pocl = [](Device device) {
       return describe(device).ends_with("Portable Computing Language");
     };
-    if (!std::ranges::all_of(devices(), [&](Device device) {
-          return device.kind != Device::Kind::opencl || is_pocl(device);
-        }) || std::ranges::none_of(tested_devices(), is_pocl)) {
+    if (!std::ranges::all_of(devices(),
+                             [&](Device device) {
+                               return device.kind != Device::Kind::opencl || is_pocl(device);
+                             }) ||
+        std::ranges::none_of(tested_devices(), is_pocl)) {
       GTEST_SKIP() << "PoCL is not the one OpenCL driver";
     }
     fs::create_directories(folder_);
@@ -113,7 +115,8 @@ TEST_F(OpenClDriver, MendsADamagedCache) {
 
 TEST_F(OpenClDriver, SharesACacheBetweenProcessesThatStartTogether) {
   std::vector<std::future<std::string>> runs;
-  for (int i = 0; i < 4; ++i) runs.push_back(std::async(std::launch::async, [&] { return probe(); }));
+  for (int i = 0; i < 4; ++i)
+    runs.push_back(std::async(std::launch::async, [&] { return probe(); }));
   for (auto& run : runs) EXPECT_THAT(run.get(), EndsWith(kSame));
   EXPECT_THAT(cached(), SizeIs(1));
   EXPECT_THAT(probe(kNoCompiler), EndsWith(kSame));

@@ -9,7 +9,7 @@ namespace keenpoint::gpu {
 class StoredF64 {
  public:
   // A double must be a constant, or the kernel needs f64 after all.
-  KP_INLINE StoredF64(double constant) : bits_(bits_as<u64, double>(constant)) {}
+  KP_INLINE StoredF64(double value) : bits_(bits_as<u64, double>(value)) {}
   KP_INLINE StoredF64(int whole) : bits_(bits_of(whole)) {}
 
   // For an integer type, the value must be whole and within its range.

@@ -19,14 +19,16 @@
 #define KP_EIGHT(prefix, name)                                                                    \
   prefix name##0, prefix name##1, prefix name##2, prefix name##3, prefix name##4, prefix name##5, \
       prefix name##6, prefix name##7
-#define KP_BUFFERS(prefix) KP_EIGHT(prefix, a), KP_EIGHT(prefix, b), KP_EIGHT(prefix, c), KP_EIGHT(prefix, d)
+#define KP_BUFFERS(prefix) \
+  KP_EIGHT(prefix, a), KP_EIGHT(prefix, b), KP_EIGHT(prefix, c), KP_EIGHT(prefix, d)
 
 #define KP_KERNEL(name, Args, Shared, ...)                                        \
   __kernel __attribute__((reqd_work_group_size(Args::kThreads, 1, 1))) void name( \
       Args args, KP_BUFFERS(__global u8*)) {                                      \
     __local Shared shared;                                                        \
     __local u64 collective[Args::kThreads];                                       \
-    const Block block{{{KP_BUFFERS()}, collective}};                                \
+    const WorkItem item{{KP_BUFFERS()}, collective};                              \
+    const Block block{{item}};                                                    \
     __VA_ARGS__(block, args, shared);                                             \
   }
 

@@ -65,7 +65,8 @@ KP_INLINE void keep_strongest(const Block& block, const ListArg& list, u32 found
 }
 
 template <int Threads>
-KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args, EmitShared<Threads>& shared) {
+KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args,
+                         EmitShared<Threads>& shared) {
   const ListArg& list = args.list;
   const Plane<const u8> scores = open(block, args.scores);
   const u32 tiles_across = divide_up<u32>(scores.width, kTileWidth);
@@ -133,7 +134,9 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args, Emit
   keep_strongest<Threads>(block, list, found, shared);
 }
 
-KP_KERNEL(emit_list_of_marks, EmitArgs<kEmitThreads>, EmitShared<kEmitThreads>, emit_list<kEmitThreads>)
-KP_KERNEL(emit_narrow, EmitArgs<kNarrowThreads>, EmitShared<kNarrowThreads>, emit_list<kNarrowThreads>)
+KP_KERNEL(emit_list_of_marks, EmitArgs<kEmitThreads>, EmitShared<kEmitThreads>,
+          emit_list<kEmitThreads>)
+KP_KERNEL(emit_narrow, EmitArgs<kNarrowThreads>, EmitShared<kNarrowThreads>,
+          emit_list<kNarrowThreads>)
 
 }  // namespace keenpoint::gpu

@@ -33,7 +33,8 @@ KP_INLINE void sort_runs(const Block& block, const SortArgs<Threads>& args, NoSh
     Key keys[kKeys];
     KP_UNROLL
     for (int k = 0; k < kKeys; ++k) {
-      keys[k] = first + place_of(k) < found ? keys_after(block, args.list, 0)[first + place_of(k)] : 0;
+      keys[k] =
+          first + place_of(k) < found ? keys_after(block, args.list, 0)[first + place_of(k)] : 0;
     }
     // A bitonic network. The padding is below every key, so it ends up last.
     KP_UNROLL_BARRIERS
@@ -43,7 +44,8 @@ KP_INLINE void sort_runs(const Block& block, const SortArgs<Threads>& args, NoSh
         Key others[kKeys];
         KP_UNROLL
         for (int k = 0; k < kKeys; ++k) {
-          others[k] = block.exchange<Threads>(keys[(k ^ distance / Threads) % kKeys], distance % Threads);
+          others[k] =
+              block.exchange<Threads>(keys[(k ^ distance / Threads) % kKeys], distance % Threads);
         }
         KP_UNROLL
         for (int k = 0; k < kKeys; ++k) {
@@ -56,7 +58,8 @@ KP_INLINE void sort_runs(const Block& block, const SortArgs<Threads>& args, NoSh
     }
     KP_UNROLL
     for (int k = 0; k < kKeys; ++k) {
-      if (first + place_of(k) < found) place_key(block, args.list, found, 0, first, place_of(k), keys[k]);
+      if (first + place_of(k) < found)
+        place_key(block, args.list, found, 0, first, place_of(k), keys[k]);
     }
     block.rejoin();
   }

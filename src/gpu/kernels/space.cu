@@ -128,7 +128,8 @@ KP_INLINE Verdict settle(const Block& block, const PointTable& batch, SpaceShare
 }
 
 template <int Threads, bool InShared>
-KP_INLINE void space_points(const Block& block, const SpaceArgs<Threads>& args, SpaceShared<Threads>& shared) {
+KP_INLINE void space_points(const Block& block, const SpaceArgs<Threads>& args,
+                            SpaceShared<Threads>& shared) {
   const ListArg& list = args.list;
   const u32 found = open(block, list.state)->found;
   int passes = 0;
@@ -142,10 +143,10 @@ KP_INLINE void space_points(const Block& block, const SpaceArgs<Threads>& args, 
   const u32 cells_per_pixel = ~0U / (2 * args.reach);
   const PointTable batch{shared.batch_heads, Threads, shared.batch_nodes, args.reach,
                          cells_per_pixel};
-  const PointTable kept{InShared ? shared.kept_heads : open(block, args.heads),
-                        InShared ? SpaceShared<Threads>::kKeptHeads : rules::Min<u32>(found, list.limit),
-                        InShared ? shared.kept_nodes : open(block, args.nodes), args.reach,
-                        cells_per_pixel};
+  const PointTable kept{
+      InShared ? shared.kept_heads : open(block, args.heads),
+      InShared ? SpaceShared<Threads>::kKeptHeads : rules::Min<u32>(found, list.limit),
+      InShared ? shared.kept_nodes : open(block, args.nodes), args.reach, cells_per_pixel};
   kept.clear<Threads>(block);
 
   u32 size = 0;
@@ -159,7 +160,8 @@ KP_INLINE void space_points(const Block& block, const SpaceArgs<Threads>& args, 
         (size == 0 || !kept.any_near(point.x, point.y, args.spacing, [](u32) { return true; }));
     if (is_open) batch.insert(block.thread, point.x, point.y);
     const Verdict start = is_open ? Verdict::open : Verdict::dropped;
-    const bool keep = settle<Threads>(block, batch, shared, point, args.spacing, start) == Verdict::kept;
+    const bool keep =
+        settle<Threads>(block, batch, shared, point, args.spacing, start) == Verdict::kept;
     const Scanned<u32> place = block.scan<Threads, u32>(keep ? 1 : 0);
     const u32 index = size + place.before;
     if (keep && index < list.limit) {
@@ -172,9 +174,13 @@ KP_INLINE void space_points(const Block& block, const SpaceArgs<Threads>& args, 
   if (block.thread == 0) write_count(block, list, rules::Min<u32>(size, list.limit), found);
 }
 
-KP_KERNEL(space_few, SpaceArgs<kSpaceThreads>, SpaceShared<kSpaceThreads>, space_points<kSpaceThreads, true>)
-KP_KERNEL(space_many, SpaceArgs<kSpaceThreads>, SpaceShared<kSpaceThreads>, space_points<kSpaceThreads, false>)
-KP_KERNEL(space_few_narrow, SpaceArgs<kNarrowThreads>, SpaceShared<kNarrowThreads>, space_points<kNarrowThreads, true>)
-KP_KERNEL(space_many_narrow, SpaceArgs<kNarrowThreads>, SpaceShared<kNarrowThreads>, space_points<kNarrowThreads, false>)
+KP_KERNEL(space_few, SpaceArgs<kSpaceThreads>, SpaceShared<kSpaceThreads>,
+          space_points<kSpaceThreads, true>)
+KP_KERNEL(space_many, SpaceArgs<kSpaceThreads>, SpaceShared<kSpaceThreads>,
+          space_points<kSpaceThreads, false>)
+KP_KERNEL(space_few_narrow, SpaceArgs<kNarrowThreads>, SpaceShared<kNarrowThreads>,
+          space_points<kNarrowThreads, true>)
+KP_KERNEL(space_many_narrow, SpaceArgs<kNarrowThreads>, SpaceShared<kNarrowThreads>,
+          space_points<kNarrowThreads, false>)
 
 }  // namespace keenpoint::gpu

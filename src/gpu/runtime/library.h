@@ -11,7 +11,8 @@
 // function to a later version, so the name is expanded before it is quoted.
 #define KP_QUOTE(name) #name
 // NOLINTBEGIN(bugprone-macro-parentheses): they declare a name.
-#define KP_IMPORT_AS(member, name) decltype(&::name) member = find<decltype(&::name)>(KP_QUOTE(name))
+#define KP_IMPORT_AS(member, name) \
+  decltype(&::name) member = find<decltype(&::name)>(KP_QUOTE(name))
 #define KP_IMPORT(name) KP_IMPORT_AS(name, name)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -77,8 +77,8 @@ class OpenClRuntime final : public Runtime {
 
   void clear(MutableAddress words, std::size_t count) override {
     constexpr u32 kZero = 0;
-    check(cl().clEnqueueFillBuffer(queue_.get(), own_buffer(words), &kZero, sizeof kZero, words.offset,
-                                   count * sizeof kZero, 0, nullptr, nullptr),
+    check(cl().clEnqueueFillBuffer(queue_.get(), own_buffer(words), &kZero, sizeof kZero,
+                                   words.offset, count * sizeof kZero, 0, nullptr, nullptr),
           "clear memory");
   }
 

@@ -21,7 +21,8 @@ std::string device_text(cl_device_id device, cl_device_info what) {
 }
 
 std::string platform_text(cl_device_id device, cl_platform_info what) {
-  return text_of(cl().clGetPlatformInfo, property<cl_platform_id>(device, CL_DEVICE_PLATFORM), what);
+  return text_of(cl().clGetPlatformInfo, property<cl_platform_id>(device, CL_DEVICE_PLATFORM),
+                 what);
 }
 
 // Version 3 made optional what version 2 required.

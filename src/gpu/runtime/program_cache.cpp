@@ -46,7 +46,7 @@ std::string hash_of(std::string_view bytes) {
 std::string read_own_file(const fs::path& path) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) return {};
-  struct stat status {};
+  struct stat status{};
   std::string content;
   if (fstat(file, &status) == 0 && status.st_uid == geteuid() && status.st_size <= kLargestFile) {
     content.resize(status.st_size);

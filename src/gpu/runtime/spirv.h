@@ -1,5 +1,6 @@
 // Reads what the build made of a kernel file for OpenCL: a SPIR-V module for each kernel, one after
-// another. So a driver builds only the kernels that are used, and never sees one that it cannot run.
+// another. So a driver builds only the kernels that are used, and never sees one that it cannot
+// run.
 #pragma once
 
 #include <cstddef>

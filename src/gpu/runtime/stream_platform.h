@@ -1,7 +1,8 @@
 // The runtime of CUDA and HIP, whose drivers have the same streams, modules and graphs.
 //
 // `Driver` is a Library that gives the vendor's types and functions the names used here: see
-// cuda.cpp and hip.cpp. Its Scope makes a device current, and puts the thread's own back afterwards.
+// cuda.cpp and hip.cpp. Its Scope makes a device current, and puts the thread's own back
+// afterwards.
 #pragma once
 
 #include <algorithm>
@@ -175,9 +176,9 @@ class StreamRuntime final : public Runtime {
 
   void launch(const Launch& launch, std::span<const std::byte> arguments) override {
     const Kernel& kernel = kernel_named(launch.kernel);
-    Use::check(kernel ? driver_.launch(*kernel, launch, arguments, stream_, overlaps_)
-                      : Driver::kNotFound,
-               "launch ", launch.kernel);
+    Use::check(
+        kernel ? driver_.launch(*kernel, launch, arguments, stream_, overlaps_) : Driver::kNotFound,
+        "launch ", launch.kernel);
   }
 
   void overlap_launches() override { overlaps_ = true; }
