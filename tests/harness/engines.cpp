@@ -10,6 +10,8 @@
 #include <stdexcept>
 
 #include "cpu/backend.h"
+#include "keenpoint/error.h"
+#include "keenpoint/threshold.h"
 
 namespace keenpoint::test {
 namespace {
@@ -88,6 +90,18 @@ std::vector<std::string> engine_names() {
   std::vector<std::string> names;
   for (const Engine& engine : engines()) names.push_back(engine.name);
   return names;
+}
+
+bool lacks_f64(Device device) {
+  double pixel = 0;
+  const MutableImageView image(&pixel, {1, 1});
+  try {
+    threshold(default_context(device), image, image, {.level = 0.0});
+  } catch (const DeviceError& error) {
+    if (std::string_view(error.what()).ends_with("needs f64, which the device lacks")) return true;
+    throw;
+  }
+  return false;
 }
 
 void on_every_engine(const std::function<void(Context&)>& test) {

@@ -20,4 +20,7 @@ void on_every_engine(const std::function<void(Context&)>& test);
 const std::vector<Device>& tested_devices();
 std::vector<std::string> engine_names();
 
+// Whether a device refuses f64 pixels.
+bool lacks_f64(Device device);
+
 }  // namespace keenpoint::test
