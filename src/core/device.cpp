@@ -79,7 +79,7 @@ Device Device::parse(std::string_view name) {
       return opencl(find_described(*kind, rest));
     }
     const char* end = name.data() + name.size();
-    const auto parsed = std::from_chars(rest.data(), end, index);
+    const auto parsed = std::from_chars(end - rest.size(), end, index);
     valid = parsed.ec == std::errc{} && parsed.ptr == end && index >= 0 && kind->kind != Kind::cpu;
   }
   if (!valid) {

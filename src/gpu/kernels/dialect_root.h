@@ -8,7 +8,8 @@ namespace keenpoint::gpu {
 
 template <typename Estimate>
 KP_INLINE float exact_root(float value, const Estimate& estimate) {
-  if (!(value > 0 && value < __builtin_inff())) return estimate(value);
+  const bool is_ordinary = value > 0 && value < __builtin_inff();
+  if (!is_ordinary) return estimate(value);
   // So that no remainder underflows.
   const bool is_tiny = value < 0x1p-64F;
   if (is_tiny) value *= 0x1p96F;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
@@ -214,19 +215,18 @@ class OpenClPlatform final : public Platform {
 
  private:
   OpenClPlatform() {
-    std::vector<cl_device_id> usable;
+    std::multimap<int, cl_device_id> usable;
     for (cl_platform_id platform : list_of<cl_platform_id>(cl().clGetPlatformIDs)) {
       for (cl_device_id id :
            list_of<cl_device_id>(cl().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
         if (const std::string lack = lack_of(id); lack.empty()) {
-          usable.push_back(id);
+          usable.emplace(rank_of(id), id);
         } else {
           passed_over_ += concat("; ", description_of(id), ", lacks ", lack);
         }
       }
     }
-    std::ranges::stable_sort(usable, {}, rank_of);
-    for (cl_device_id id : usable) devices_.emplace_back(id);
+    for (const auto& [rank, id] : usable) devices_.emplace_back(id);
     listed_ = static_cast<int>(usable.size());
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 
 #include "gpu/runtime/program_cache.h"
 
@@ -161,8 +162,8 @@ Program SharedDevice::load(std::string_view binary) const {
 // Empty if the driver gives none. A program has a binary for each device of its context.
 std::string SharedDevice::binary_of(cl_program program) const {
   const auto count = value_of<cl_uint>(cl().clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES);
-  const auto ask = [&]<typename T>(cl_program_info what, std::vector<T>& answers) {
-    return cl().clGetProgramInfo(program, what, count * sizeof(T),
+  const auto ask = [&](cl_program_info what, auto& answers) {
+    return cl().clGetProgramInfo(program, what, std::span(answers).size_bytes(),
                                  static_cast<void*>(answers.data()), nullptr) == CL_SUCCESS;
   };
   std::vector<cl_device_id> devices(count);
