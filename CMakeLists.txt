@@ -26,8 +26,6 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Dependencies)
-# On Arm that leaves NEON and SVE of any length, which are the two that the tests run.
-string(REPLACE "=(" "=(HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|" keenpoint_highway_targets "${keenpoint_highway_targets}")
 keenpoint_find_highway_and_tbb()
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${KEENPOINT_STRICT}>:-Werror>)
 

@@ -15,8 +15,9 @@ function(keenpoint_leave_out part reason)
 endfunction()
 
 # Only the instruction sets that differ in speed, to keep the build short. Those beyond plain AVX-512
-# have the bits below its own.
-set(keenpoint_highway_targets "HWY_DISABLED_TARGETS=(HWY_SSSE3|(HWY_AVX3-1))")
+# have the bits below its own. Arm keeps NEON and SVE of any length, which are what the tests run.
+set(keenpoint_highway_targets
+  "HWY_DISABLED_TARGETS=(HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_SSSE3|(HWY_AVX3-1))")
 
 # Builds a dependency that the system lacks, as a static library, from a fixed commit.
 function(keenpoint_fetch name debian_package repository commit)

@@ -137,8 +137,6 @@ function(keenpoint_compile_for_opencl name output)
 endfunction()
 
 function(keenpoint_add_opencl target)
-  # What is portable enough for OpenCL is for HIP too.
-  keenpoint_add_hip(${target} ${ARGN})
   if(KEENPOINT_OPENCL)
     find_path(KEENPOINT_OPENCL_INCLUDE CL/cl.h)
     # The translator reads only the bitcode of its own version of LLVM.

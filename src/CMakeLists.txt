@@ -23,6 +23,7 @@ set(kernels canny copy decode describe emit fast grey level network peaks rank r
   sobel space threshold)
 keenpoint_add_cuda(keenpoint ${kernels} hopper tensor)
 keenpoint_add_opencl(keenpoint ${kernels})
+keenpoint_add_hip(keenpoint ${kernels})
 
 # What code needs in order to include the library's inner headers.
 add_library(keenpoint_internals INTERFACE)

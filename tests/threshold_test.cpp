@@ -58,6 +58,7 @@ void expect_threshold(Shape shape, Random& random) {
                                   << static_cast<int>(mode) << ", level " << levels[0]);
 
   on_every_engine([&](Context& context) {
+    if (std::is_same_v<T, double> && lacks_f64(context.device())) return;
     const Array<double> placed_levels = place(context, levels, random);
     const Array<double> placed_maxima = place(context, maxima, random);
     ThresholdOptions options{levels[0], maxima[0], mode};

@@ -47,7 +47,8 @@ void ContextPool::set_default_threads(int threads) {
 }
 
 Lane& ContextPool::lane(Device device, std::optional<void*> stream) {
-  if (device.kind != Device::Kind::cuda) stream.reset();
+  const bool is_hip = device.kind == Device::Kind::hip;
+  if (device.kind != Device::Kind::cuda && !is_hip) stream.reset();
   const auto is_wanted = [&](const Lane& lane) {
     return lane.device == device && lane.stream == stream;
   };
@@ -60,9 +61,9 @@ Lane& ContextPool::lane(Device device, std::optional<void*> stream) {
   if (std::ranges::count_if(lanes_, is_free) >= static_cast<std::ptrdiff_t>(kMaxLanes)) {
     lanes_.erase(std::next(std::find_if(lanes_.rbegin(), lanes_.rend(), is_free)).base());
   }
+  const auto on_stream = is_hip ? Context::on_hip_stream : Context::on_cuda_stream;
   lanes_.push_front(
-      {device, stream,
-       stream ? Context::on_cuda_stream(*stream, device.index) : Context({device, threads_})});
+      {device, stream, stream ? on_stream(*stream, device.index) : Context({device, threads_})});
   return lanes_.front();
 }
 

@@ -12,9 +12,9 @@ void GpuBackend::threshold(const ImageView& image, const MutableImageView& out,
   constexpr std::array kKernels{"threshold_u8",  "threshold_u16", "threshold_s16", "threshold_u32",
                                 "threshold_s32", "threshold_f32", "threshold_f64"};
   const auto argument = [&](const BatchValue& value) {
-    return BatchValueArg{value.all, value.each.size > 0
-                                        ? gpu_.array<const double>(value.each.data, 1)
-                                        : ArrayArg<const double>{}};
+    return BatchValueArg{bits_as<u64>(value.all), value.each.size > 0
+                                                      ? gpu_.array<const u64>(value.each.data, 1)
+                                                      : ArrayArg<const u64>{}};
   };
   visit_type(image.type, [&]<typename T>(T) {
     if constexpr (std::is_arithmetic_v<T>) {

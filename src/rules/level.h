@@ -15,10 +15,13 @@ struct Mass {
 KP_INLINE Mass operator+(Mass a, Mass b) { return {a.count + b.count, a.sum + b.sum}; }
 
 // The pixels that are at most `level`. A count of 0, with a merit of 0, is no split at all.
+//
+// `Merit` is double or, where there is no f64, int: then all splits tie until compared exactly.
+template <typename Merit>
 struct Split {
   Mass lower;
   int level;
-  double merit;  // An estimate.
+  Merit merit;  // An estimate.
 };
 
 // An unsigned integer that holds Otsu's cross products, which need up to 218 bits.
@@ -75,8 +78,9 @@ KP_INLINE double estimate_merit(Mass lower, Mass all) {
   return spread * spread / real(weight_of(lower, all));
 }
 
-KP_INLINE bool has_greater_merit(const Split& a, const Split& b, Mass all) {
-  if (Abs(a.merit - b.merit) > 0x1p-30 * a.merit) return a.merit > b.merit;
+template <typename Merit>
+KP_INLINE bool has_greater_merit(const Split<Merit>& a, const Split<Merit>& b, Mass all) {
+  if (Abs(a.merit - b.merit) > a.merit / (1 << 30)) return a.merit > b.merit;
   const auto numerator = [&](Mass lower) {
     const Wide spread = Wide(all.sum) * Wide(lower.count) - Wide(lower.sum) * Wide(all.count);
     return spread * spread;
@@ -86,8 +90,9 @@ KP_INLINE bool has_greater_merit(const Split& a, const Split& b, Mass all) {
 }
 
 // The better of two splits, of which `lower` has the lower level and so wins a tie.
-KP_INLINE Split better_split(Split lower, Split higher, Mass all) {
-  return higher.lower.count != 0 && has_greater_merit(higher, lower, all) ? higher : lower;
+template <typename Merit>
+KP_INLINE Split<Merit> better_split(Split<Merit> lower, Split<Merit> higher, Mass all) {
+  return higher.lower.count != 0 && has_greater_merit<Merit>(higher, lower, all) ? higher : lower;
 }
 
 KP_INLINE Mass mass_of(const u32* histogram, int begin, int end) {
@@ -97,13 +102,17 @@ KP_INLINE Mass mass_of(const u32* histogram, int begin, int end) {
 }
 
 // Otsu's best split among the levels begin..end-1, given the mass of the bins before them.
-KP_INLINE Split best_split(const u32* histogram, int begin, int end, Mass lower, Mass all) {
-  Split best{{0, 0}, 0, 0};
+template <typename Merit = double>
+KP_INLINE Split<Merit> best_split(const u32* histogram, int begin, int end, Mass lower, Mass all) {
+  Split<Merit> best{{0, 0}, 0, 0};
   for (int level = begin; level < end; ++level) {
     if (histogram[level] == 0) continue;
     lower = lower + mass_of(histogram, level, level + 1);
-    if (lower.count < all.count)
-      best = better_split(best, {lower, level, estimate_merit(lower, all)}, all);
+    if (lower.count < all.count) {
+      Merit merit = 1;
+      if constexpr (kIsFloat<Merit>) merit = estimate_merit(lower, all);
+      best = better_split<Merit>(best, {lower, level, merit}, all);
+    }
   }
   return best;
 }

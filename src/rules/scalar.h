@@ -6,6 +6,11 @@
 #include "rules/plans.h"
 #include "rules/threshold_values.h"
 
+// A dialect whose division may be inexact defines this first.
+#ifndef KP_QUOTIENT
+#define KP_QUOTIENT(a, b) ((a) / (b))
+#endif
+
 namespace keenpoint::rules {
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -29,6 +34,7 @@ template <typename V> KP_INLINE V IfThenElse(bool test, V yes, V no) { return te
 template <typename V> KP_INLINE V IfThenElseZero(bool test, V yes) { return test ? yes : V{}; }
 KP_INLINE bool Not(bool test) { return !test; }
 KP_INLINE float Sqrt(float a) { return __builtin_sqrtf(a); }
+KP_INLINE float Div(float a, float b) { return KP_QUOTIENT(a, b); }
 // clang-format on
 
 // sum + a b. Floats may fuse, so their product must be exact.

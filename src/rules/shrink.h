@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rules/base.h"
+#include "rules/scalar.h"
 #include "rules/values.h"
 
 namespace keenpoint::rules {
@@ -10,7 +11,7 @@ namespace keenpoint::rules {
 class Cover {
  public:
   KP_INLINE Cover(int index, int from, int to)
-      : begin_(s64{index} * from), from_(from), to_(to), unit_(1.0F / static_cast<float>(from)) {}
+      : begin_(s64{index} * from), from_(from), to_(to), unit_(Div(1, static_cast<float>(from))) {}
 
   [[nodiscard]] KP_INLINE int first() const { return static_cast<int>(begin_ / to_); }
   [[nodiscard]] KP_INLINE int last() const { return static_cast<int>((begin_ + from_ - 1) / to_); }

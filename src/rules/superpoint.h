@@ -48,16 +48,18 @@ KP_INLINE AxisTaps axis_taps(int pixel, int cells, Sampling sampling) {
   const auto second = static_cast<int>(place / static_cast<u32>(divisor));
   const auto rest = static_cast<int>(place - static_cast<u64>(second) * divisor);
   return {Min(Max(second - 1, 0), cells - 1), Min(second, cells - 1),
-          static_cast<float>(rest) / static_cast<float>(divisor)};
+          Div(static_cast<float>(rest), static_cast<float>(divisor))};
 }
 
 // The four cells of a point, in raster order.
 struct Taps {
   static constexpr int kCount = 4;
 
-  KP_INLINE Taps(float x, float y, int cells_across, int cells_down, Sampling sampling)
-      : across(axis_taps(static_cast<int>(x), cells_across, sampling)),
-        down(axis_taps(static_cast<int>(y), cells_down, sampling)) {}
+  // Clang 19 miscompiles a member that is made straight from a call's result.
+  KP_INLINE Taps(float x, float y, int cells_across, int cells_down, Sampling sampling) {
+    across = axis_taps(static_cast<int>(x), cells_across, sampling);
+    down = axis_taps(static_cast<int>(y), cells_down, sampling);
+  }
 
   [[nodiscard]] KP_INLINE int x(int tap) const {
     return tap % 2 == 0 ? across.first : across.second;
@@ -78,7 +80,7 @@ constexpr int kNormParts = 32;
 
 // `weight` over a descriptor's length.
 KP_INLINE float over_length(float weight, float sum_of_squares) {
-  return weight / Max(1e-12F, Sqrt(sum_of_squares));
+  return Div(weight, Max(1e-12F, Sqrt(sum_of_squares)));
 }
 
 }  // namespace rules

@@ -16,20 +16,25 @@ struct ThresholdValues {
 
 namespace rules {
 
-template <typename T>
-KP_INLINE ThresholdValues<T> threshold_values(double level, double max_value) {
-  if (__builtin_isnan(max_value)) max_value = 0;
+KP_INLINE bool is_nan(double value) { return __builtin_isnan(value) != 0; }
+KP_INLINE double round_down(double value) { return __builtin_floor(value); }
+KP_INLINE double round_to_even(double value) { return __builtin_rint(value); }
+
+// `Real` is double, or a dialect's F64.
+template <typename T, typename Real = double>
+KP_INLINE ThresholdValues<T> threshold_values(Real level, Real max_value) {
+  if (is_nan(max_value)) max_value = 0;
   if constexpr (kIsFloat<T>) {
     return {static_cast<T>(level), static_cast<T>(max_value), 0, 0};
   } else {
     constexpr auto kCount = static_cast<double>(u64{1} << (8 * sizeof(T)));
     constexpr double kLowest = T(-1) < T(0) ? -kCount / 2 : 0;
     constexpr double kHighest = kLowest + kCount - 1;
-    const auto clamp = [](double value) {
+    const auto clamp = [](Real value) {
       return static_cast<T>(value < kLowest ? kLowest : (value < kHighest ? value : kHighest));
     };
-    return {clamp(__builtin_floor(level)), clamp(__builtin_rint(max_value)),
-            level < kLowest ? 1 : 0, level >= kLowest ? 0 : 1};
+    return {clamp(round_down(level)), clamp(round_to_even(max_value)), level < kLowest ? 1 : 0,
+            level >= kLowest ? 0 : 1};
   }
 }
 

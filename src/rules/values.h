@@ -23,6 +23,17 @@ KP_INLINE float to_float(Half value) {
                              u32{value.bits & 0x8000U} << 16);
 }
 
+// The nearest f16, ties to even.
+KP_INLINE Half to_half(float value) {
+  const u32 bits = bits_as<u32, float>(value);
+  const u32 size = bits & 0x7FFFFFFF;
+  // Adding a half leaves a denormal's bits at the end of the sum.
+  u32 rounded = bits_as<u32, float>(bits_as<float, u32>(size) + 0.5F) - 0x3F000000;
+  if (size >= 0x38800000) rounded = (size - 0x38000000 + 0xFFF + (size >> 13 & 1)) >> 13;
+  if (size >= 0x47800000) rounded = size > 0x7F800000 ? 0x7E00 : 0x7C00;
+  return {static_cast<u16>(rounded | (bits >> 16 & 0x8000))};
+}
+
 // Rounds an f64 to the nearest f32 in integers, since some GPUs have no f64.
 KP_INLINE float f64_bits_to_float(u64 bits) {
   const auto sign = static_cast<u32>(bits >> 32) & 0x80000000U;

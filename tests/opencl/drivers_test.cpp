@@ -74,7 +74,7 @@ TEST_F(OpenClDriver, RefusesF64PixelsByNameOnlyWithoutF64) {
   EXPECT_THAT(probe("", "opencl f64"), EndsWith(kSame));
   EXPECT_THAT(probe("KEENPOINT_TEST_PRETEND=no-f64", "opencl f64"),
               HasSubstr("cannot run threshold_f64: it needs f64"));
-  EXPECT_THAT(probe("KEENPOINT_TEST_PRETEND=no-f64"), EndsWith(kSame));
+  EXPECT_THAT(probe("KEENPOINT_TEST_PRETEND=no-f64", "opencl otsu"), EndsWith(kSame));
 }
 
 TEST_F(OpenClDriver, PutsGpusFirstAndFindsADeviceByItsDescription) {

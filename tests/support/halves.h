@@ -1,6 +1,7 @@
 // The 16-bit floats by their definition.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -30,7 +31,13 @@ T value_of(T value) {
 template <typename T>
 T nearly(double value) {
   if constexpr (std::is_same_v<T, Half>) {
-    return {std::bit_cast<std::uint16_t>(static_cast<_Float16>(value))};
+    const double size = std::min(std::abs(value), 65536.0);
+    const int exponent = size >= 0x1p-14 ? std::ilogb(size) : -14;
+    const int bits = std::isnan(value)
+                         ? 0x7E00
+                         : (exponent + 14) * 1024 +
+                               static_cast<int>(std::nearbyint(std::ldexp(size, 10 - exponent)));
+    return {static_cast<std::uint16_t>(bits | (std::signbit(value) ? 0x8000 : 0))};
   } else if constexpr (std::is_same_v<T, BFloat16>) {
     return {
         static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16)};

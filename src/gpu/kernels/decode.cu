@@ -63,7 +63,8 @@ struct Softmax {
     block.barrier();
     for_each([&](Piece& piece) {
       const Pack<float, kCellSide> rows = shared.sums[piece.cell];
-      const float share = 1 / (rules::sum_of_eight([&](int i) { return rows.at[i]; }) + piece.last);
+      const float share =
+          rules::Div(1, rules::sum_of_eight([&](int i) { return rows.at[i]; }) + piece.last);
       KP_UNROLL
       for (float& value : piece.values) value *= share;
     });

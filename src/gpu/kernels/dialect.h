@@ -10,6 +10,7 @@
 //                                            which it is overwritten.
 //   F64                                      A double that is only stored, compared, rounded and
 //                                            converted, which needs no f64 of the device.
+//   Estimate                                 double where every device has it, and otherwise int.
 //   atomic_*                                 Relaxed, on shared or global words.
 //   count_bits, lowest_bit, multiply_high    As named.
 //   Pair16, byte_differences, bytes_greater, Packed arithmetic.

@@ -12,6 +12,7 @@
 namespace keenpoint::gpu {
 
 using F64 = double;
+using Estimate = double;
 
 struct GridThread {
   int thread = threadIdx.x;

@@ -35,6 +35,7 @@
 namespace keenpoint::gpu {
 
 using F64 = StoredF64;
+using Estimate = int;
 
 struct WorkItem {
   __global u8* buffers[kBufferSlots];

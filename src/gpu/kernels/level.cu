@@ -44,7 +44,7 @@ KP_INLINE void count_u16(const Block& block, const HistogramArgs& args, NoShared
 
 struct LevelShared {
   u32 bins[256];
-  rules::Split splits[LevelArgs::kThreads];
+  rules::Split<Estimate> splits[LevelArgs::kThreads];
 };
 
 KP_INLINE void write_level(const Block& block, const LevelArgs& args, int level) {
@@ -67,13 +67,13 @@ KP_INLINE void find_otsu(const Block& block, const LevelArgs& args, LevelShared&
   const Scanned<u64> sums = block.scan<kThreads, u64>(own.sum);
   const rules::Mass all{counts.total, sums.total};
 
-  rules::Split* const splits = shared.splits;
+  rules::Split<Estimate>* const splits = shared.splits;
   splits[block.thread] =
-      rules::best_split(histogram, begin, end, {counts.before, sums.before}, all);
+      rules::best_split<Estimate>(histogram, begin, end, {counts.before, sums.before}, all);
   block.barrier();
   for (int step = 1; step < kThreads; step *= 2) {
     const int i = 2 * step * block.thread;
-    if (i < kThreads) splits[i] = rules::better_split(splits[i], splits[i + step], all);
+    if (i < kThreads) splits[i] = rules::better_split<Estimate>(splits[i], splits[i + step], all);
     block.barrier();
   }
   if (block.thread == 0) write_level(block, args, splits[0].level);

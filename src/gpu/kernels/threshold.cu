@@ -4,8 +4,8 @@
 
 namespace keenpoint::gpu {
 
-KP_INLINE double value_of(const Block& block, const BatchValueArg& value) {
-  return value.each.address != 0 ? *open(block, value.each) : value.all;
+KP_INLINE F64 value_of(const Block& block, const BatchValueArg& value) {
+  return bits_as<F64, u64>(value.each.address != 0 ? *open(block, value.each) : value.all);
 }
 
 // Four u8 lanes. As a mask, each is all ones or all zeros.
@@ -47,8 +47,8 @@ KP_INLINE void threshold_rows(const Block& block, const ThresholdArgs<T>& args,
   const Plane<T> out = open(block, args.out);
   ThresholdValues<T> values = args.values;
   if (!usually(args.level.each.address == 0 && args.max_value.each.address == 0)) {
-    values =
-        rules::threshold_values<T>(value_of(block, args.level), value_of(block, args.max_value));
+    values = rules::threshold_values<T, F64>(value_of(block, args.level),
+                                             value_of(block, args.max_value));
   }
 
   for (int y = block.y; y < image.height; y += block.count_y) {

@@ -6,9 +6,10 @@
 
 namespace keenpoint::gpu {
 
+// The bits of doubles, which not every device has.
 struct BatchValueArg {
-  double all;
-  ArrayArg<const double> each;  // If given, it stands in for `all`.
+  u64 all;
+  ArrayArg<const u64> each;  // If given, it stands in for `all`.
 };
 
 // A thread takes 16 bytes. An image without gaps comes as one long row.

@@ -36,7 +36,7 @@ std::vector<FirstGroup> first_groups(const Layer& layer) {
 // Puts each weight at `place(output, index, count)`, where `index` counts the `count` inputs of all
 // chunks and taps.
 template <typename T, typename Place>
-std::vector<T> arrange(const Layer& layer, const Place& place) {
+std::vector<T> arrange(const Layer& layer, T (*convert)(float), const Place& place) {
   const int taps = layer.spec.side * layer.spec.side;
   const int count = layer.spec.inputs * taps;
   std::vector<T> weights(round_up(layer.spec.outputs, kChunk) * count);
@@ -44,7 +44,7 @@ std::vector<T> arrange(const Layer& layer, const Place& place) {
     for (int index = 0; index < count; ++index) {
       const int input = index / kChunk / taps * kChunk + index % kChunk;
       weights[place(output, index, count)] =
-          static_cast<T>(layer.weight(output, input, index / kChunk % taps));
+          convert(layer.weight(output, input, index / kChunk % taps));
     }
   }
   return weights;
@@ -72,8 +72,9 @@ DeviceWeights upload(const Model& model, Device device, bool for_tensor_cores) {
   weights.layers[0].weights = append(first_groups(model.layer(0)));
   for (int i = 1; i < std::ssize(kLayers); ++i) {
     const Layer& layer = model.layer(i);
-    weights.layers[i] = {for_tensor_cores ? append(arrange<_Float16>(layer, tensor_place))
-                                          : append(arrange<float>(layer, portable_place)),
+    weights.layers[i] = {for_tensor_cores
+                             ? append(arrange(layer, rules::to_half, tensor_place))
+                             : append(arrange(layer, rules::to_float<float>, portable_place)),
                          append(activations_of(layer))};
   }
   weights.buffer = Buffer(bytes.size(), device);
