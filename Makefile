@@ -36,12 +36,13 @@ test-arm:
 
 bench:
 	@scripts/system-packages build bench python $(if $(HAS_CONDA),,opencv)
-	@scripts/python-tools test
+	@scripts/python-tools test peers
 	@$(if $(HAS_CONDA),scripts/conda-tools opencv,echo "Without micromamba or conda the peer is an OpenCV that lacks IPP.")
 	cmake --preset bench "$(WITH_OPENCV)" -DKEENPOINT_CUDA=$(HAS_GPU) $(CMAKE_FLAGS)
 	cmake --build --preset bench --parallel $(JOBS)
 	set -e; for bench in build/bench/bin/keenpoint_bench_*; do $$bench $(BENCH_FLAGS); done
 	PYTHONPATH=build/bench/python $(TOOLS)/python/bin/python bench/python_bench.py
+	PYTHONPATH=build/bench/python $(TOOLS)/python/bin/python bench/superpoint_bench.py
 
 # Both go to dist/.
 wheel:
@@ -61,7 +62,7 @@ deb:
 
 lint:
 	@scripts/system-packages build tool test bench python opencl hip lint
-	@scripts/python-tools test lint
+	@scripts/python-tools test datasets lint
 	cmake --preset lint "$(WITH_OPENCV)" $(CMAKE_FLAGS)
 	scripts/lint
 

@@ -191,11 +191,12 @@ def on_gpu(width: int, height: int, batch: int, with_peer: bool) -> dict[str, fl
     """Wall microseconds for a frame, with the image and the results on the device."""
     photos = tiled_photos(width, height)
     images = torch.tensor(np.stack([photos[i % len(photos)] for i in range(batch)])).cuda()
-    options: dict[str, Any] = {"layout": "NHW", "max_points": POINTS}
+    ours = images if batch > 1 else images[0]
+    options: dict[str, Any] = {"layout": "NHW" if batch > 1 else "HW", "max_points": POINTS}
     calls: dict[str, Callable[[], Any]] = {}
     for name, model in our_models().items():
-        calls[name] = partial(model, images, **options)
-        calls[f"{name}, graph"] = graphed(partial(model, images, padded=True, **options))
+        calls[name] = partial(model, ours, **options)
+        calls[f"{name}, graph"] = graphed(partial(model, ours, padded=True, **options))
     if with_peer:
         layers = [
             peer.Layer(
@@ -213,7 +214,7 @@ def on_gpu(width: int, height: int, batch: int, with_peer: bool) -> dict[str, fl
             )
 
         calls["PyTorch"] = graphed(partial(torch.compile(whole, dynamic=False), images))
-        check_points("PyTorch", calls["Keenpoint"]()[0].xy, calls["PyTorch"]()[0][0], 0.8)
+        check_points("PyTorch", calls["Keenpoint"]().xy, calls["PyTorch"]()[0][0], 0.8)
     return {name: wall(call) / batch for name, call in calls.items()}
 
 

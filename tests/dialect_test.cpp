@@ -7,6 +7,8 @@
 
 #include "gpu/kernels/dialect_f64.h"
 #include "gpu/kernels/dialect_root.h"
+#include "rules/values.h"
+#include "support/halves.h"
 #include "support/random.h"
 
 namespace keenpoint::test {
@@ -24,6 +26,26 @@ TEST(Dialect, RoundsRootsCorrectlyFromEstimatesThatAreOff) {
   using Limits = std::numeric_limits<float>;
   for (const float value : {0.F, 0x1p-64F, 1.F, 4.F, Limits::max(), Limits::infinity()}) {
     EXPECT_EQ(gpu::exact_root(value, sqrtf), std::sqrt(value));
+  }
+}
+
+TEST(Dialect, RoundsQuotientsCorrectlyFromEstimatesThatAreOff) {
+  Random random(1);
+  for (int round = 0; round < 100'000; ++round) {
+    const auto any = [&] {
+      return std::ldexp(static_cast<float>(random.between(1, 1 << 24)), random.between(-60, 0));
+    };
+    const float dividend = any();
+    const float divisor = any();
+    const auto estimate = bits_as<float>(bits_as<u32>(dividend / divisor) + random.between(-4, 4));
+    ASSERT_EQ(gpu::exact_quotient(dividend, divisor, estimate), dividend / divisor);
+  }
+}
+
+TEST(Dialect, RoundsToTheNearestF16) {
+  for (u64 bits = 0; bits < u64{1} << 32; bits += bits % 4096 == 0 ? 1 : 4095) {
+    const auto value = bits_as<float>(static_cast<u32>(bits));
+    ASSERT_EQ(rules::to_half(value).bits, nearly<Half>(value).bits) << value;
   }
 }
 

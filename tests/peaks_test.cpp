@@ -102,10 +102,9 @@ TEST(Nms, PlaysASlopeToTheEnd) {
 }
 
 TEST(Nms, RetiresAPlateauUnderAHugeRadius) {
-  const Grey plateau = Grey(900, 200).fill(0, 0, 500, 200, 5);
-  const Grey rest =
-      Grey(plateau).fill(500, 0, 900, 200, 1).fill(700, 9, 701, 10, 3).fill(899, 9, 900, 10, 2);
-  expect_map(rest, Grey(plateau).fill(899, 9, 900, 10, 2), nms_with({300, Ties::all, 0}));
+  const Grey plateau = Grey(830, 200).fill(0, 0, 500, 200, 5);
+  const Grey rest = Grey(plateau).fill(700, 9, 701, 10, 3).fill(829, 9, 830, 10, 2);
+  expect_map(rest, Grey(plateau).fill(829, 9, 830, 10, 2), nms_with({300, Ties::all, 0}));
 }
 
 TEST(Peaks, MatchTheReference) {

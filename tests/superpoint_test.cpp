@@ -205,12 +205,11 @@ TEST(SuperPoint, ReadsTheLumaOfEveryType) {
 }
 
 TEST(SuperPoint, GivesAShrunkImagesPointsInTheCallersFrame) {
-  const Grey picture = noise(130, 90);
+  const Grid<float> picture = convert<float>(grey_values(noise(130, 90)));
   const Grey mask = Grey(130, 90).fill(40, 0, 130, 90, 1);
   const Shape seen{52, 36};
   Grid<float> shrunk(seen.width, seen.height);
   shrink(default_context(), picture.view(), shrunk.out());
-  for (float& value : shrunk.values) value *= 1.0F / 255;
   const Grey shrunk_mask = Grey(52, 36).fill(16, 0, 52, 36, 1);
   on_every_convolver([&](Context& context, Tolerance) {
     Keypoints points;

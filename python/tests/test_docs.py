@@ -31,6 +31,9 @@ def test_python_examples(block, tmp_path, monkeypatch, colour):
         Kind("torch-cuda")
     monkeypatch.chdir(tmp_path)
     Image.fromarray(colour).save("photo.jpg")
+    if "weights.safetensors" in block:
+        state = pytest.importorskip("torch_superpoint").random_state("magic_leap")
+        kp.convert_weights(state, "weights.safetensors")
     exec(block, {})
 
 

@@ -125,23 +125,31 @@ def test_repeatability_and_matching_are_the_judges(device):
 
 
 def test_a_file_saved_by_transformers_agrees_with_it(tmp_path, photo):
-    transformers = pytest.importorskip("transformers")
-    theirs = transformers.SuperPointForKeypointDetection(transformers.SuperPointConfig()).eval()
-    theirs.load_state_dict(judge.random_state("hugging_face"))
-    theirs.save_pretrained(tmp_path)
+    pytest.importorskip("transformers")
     image = photo[100:340, 150:470]
+    torch.save([judge.random_state("hugging_face"), torch.tensor(image / 255)], tmp_path / "in")
+    # In a process of its own: it imports Triton, which crashes once PoCL has loaded its own LLVM.
+    code = """
+import torch, transformers
+state, image = torch.load("in")
+model = transformers.SuperPointForKeypointDetection(transformers.SuperPointConfig()).eval()
+model.load_state_dict(state)
+model.save_pretrained(".")
+with torch.no_grad():
+    torch.save(dict(model(image.float().expand(1, 3, -1, -1))), "out")
+"""
+    run_python(code, cwd=tmp_path)
+    out = torch.load(tmp_path / "out")
     ours = kp.SuperPoint(tmp_path / "model.safetensors")(image)
 
-    with torch.no_grad():
-        out = theirs(torch.tensor(image / 255).float().expand(1, 3, -1, -1))
     # It gives coordinates from 0 to 1, in raster order, and has no right or bottom border.
-    xy = (out.keypoints[0] * torch.tensor([320, 240])).round().numpy()
+    xy = (out["keypoints"][0] * torch.tensor([320, 240])).round().numpy()
     is_inside = (xy < [316, 236]).all(1)
     ours = ours[np.lexsort(ours.xy.T)]
     assert len(ours) > 100
     assert_same(ours.xy, xy[is_inside])
-    np.testing.assert_allclose(ours.score, out.scores[0][is_inside], rtol=1e-3)
-    np.testing.assert_allclose(ours.descriptors, out.descriptors[0][is_inside], atol=1e-4)
+    np.testing.assert_allclose(ours.score, out["scores"][0][is_inside], rtol=1e-3)
+    np.testing.assert_allclose(ours.descriptors, out["descriptors"][0][is_inside], atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ struct Softmax {
       piece.exists = i < kCells * kCellSide && plane.contains(x, y);
       if (!piece.exists) continue;
       const u8* const cell = plane.row(y) + x * logits.cell_stride;
-      const u8* place = cell + piece.row * kCellSide * logits.channel_stride;
+      const u8* place = cell + piece.row * logits.group_stride;
       KP_UNROLL
       for (float& value : piece.values) {
         value = rules::read_as<T>(place);
@@ -144,18 +144,14 @@ struct Region {
   static constexpr int kWidth = kTileWidth + 2 * kDecodeHalo;
   static constexpr int kHeight = kTileHeight + 2 * kDecodeHalo;
   static constexpr int kQuads = kWidth * kHeight / 4;
-  static constexpr int kSteps = divide_up<int>(kQuads, kThreads);
+  // In the rounds a thread takes a square of 4x4 pixels.
+  static_assert(kQuads / 4 <= kThreads);
 
   union {
     Quad quads[kQuads];
     RegionSoftmax::Shared softmax;
   };
   MarkTile marks;
-
-  // A thread has a bit for each pixel of its quads.
-  KP_INLINE s32* pixel(const Block& block, int bit) {
-    return &quads[bit / 4 * kThreads + block.thread].at[bit % 4];
-  }
 };
 
 KP_INLINE void fill_region(const Block& block, const DecodeTilesArgs& args, Region& region) {
@@ -184,25 +180,19 @@ KP_INLINE void fill_region(const Block& block, const DecodeTilesArgs& args, Regi
   }
 }
 
-// The thread's live pixels within `reach` of the tile, less some that a neighbour plainly beats.
-KP_INLINE u32 find_contenders(const Block& block, const Region& region, int reach, int radius) {
+// A bit for each live pixel of the square that no other of it plainly beats.
+KP_INLINE u32 find_contenders(const Region::Quad* square, int radius) {
+  Region::Quad rows[4];
+  s32 least = kNoScore + 1;
+  KP_UNROLL
+  for (int y = 0; y < 4; ++y) {
+    rows[y] = square[y * Region::kWidth / 4];
+    KP_UNROLL
+    for (const s32 order : rows[y].at) least = radius >= 3 ? rules::Max(least, order) : least;
+  }
   u32 bits = 0;
   KP_UNROLL
-  for (int step = 0; step < Region::kSteps; ++step) {
-    const u32 index = step * kThreads + block.thread;
-    const int x = index % (Region::kWidth / 4) * 4 - kDecodeHalo + reach;
-    const u32 y = index / (Region::kWidth / 4) - kDecodeHalo + reach;
-    if (y >= static_cast<u32>(kTileHeight + 2 * reach)) continue;
-    const Region::Quad quad = region.quads[index];
-    KP_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      const s32 rival = rules::Max(i > 0 ? quad.at[(i + 3) % 4] : kNoScore,
-                                   i < 3 ? quad.at[(i + 1) % 4] : kNoScore);
-      const bool contends = quad.at[i] != kNoScore && (radius == 0 || quad.at[i] >= rival);
-      if (contends && static_cast<u32>(x + i) < static_cast<u32>(kTileWidth + 2 * reach))
-        bits |= 1U << (4 * step + i);
-    }
-  }
+  for (int i = 0; i < 16; ++i) bits |= rows[i / 4].at[i % 4] >= least ? 1U << i : 0;
   return bits;
 }
 
@@ -214,35 +204,39 @@ KP_INLINE void decode_tile(const Block& block, const DecodeTilesArgs& args, Regi
   region.marks.clear(block);
   fill_region(block, args, region);
 
+  // From the tile's corner.
+  const int left = static_cast<u32>(block.thread) % (Region::kWidth / 4) * 4 - kDecodeHalo;
+  const int top = static_cast<u32>(block.thread) / (Region::kWidth / 4) * 4 - kDecodeHalo;
+  Region::Quad* const square =
+      region.quads + ((top + kDecodeHalo) * Region::kWidth + left + kDecodeHalo) / 4;
+  const auto pixel_of = [&](u32 bit) {
+    return reinterpret_cast<s32*>(square) + bit / 4 * Region::kWidth + bit % 4;
+  };
+  const auto is_near_tile = [](int x, int y, int reach) {
+    return x >= -reach && y >= -reach && x < kTileWidth + reach && y < kTileHeight + reach;
+  };
+
   for (int rounds_left = args.plan.rounds - 1; rounds_left >= 0; --rounds_left) {
     block.barrier();
-    u32 peaks = find_contenders(block, region, 2 * radius * rounds_left, radius);
-    // All pixels meet the nearest ring before any goes on, so that threads stay in step.
-    const auto meet_rings = [&](int first, int last) {
-      for_each_bit(peaks, [&](int bit) {
-        const s32* const pixel = region.pixel(block, bit);
-        bool survives = true;
-        for (int ring = first; survives && ring <= last; ++ring) {
-          survives = survives_ring(*pixel, ring, args.plan.ties,
-                                   [&](int dx, int dy) { return pixel[dy * Region::kWidth + dx]; });
-        }
-        if (!survives) peaks ^= 1U << bit;
-      });
-    };
-    if (radius >= 1) meet_rings(1, 1);
-    if (radius >= 2) meet_rings(2, radius);
-    for_each_bit(peaks, [&](int bit) {
-      const s32* const pixel = region.pixel(block, bit);
-      const auto index = static_cast<u32>(pixel - region.quads[0].at);
-      const u32 x = index % Region::kWidth - kDecodeHalo;
-      const u32 y = index / Region::kWidth - kDecodeHalo;
-      if (x >= kTileWidth || y >= kTileHeight) return;
+    const int reach = 2 * radius * rounds_left;
+    u32 peaks = is_near_tile(left, top, round_up(reach, 4)) ? find_contenders(square, radius) : 0;
+    for_each_bit(peaks, [&](u32 bit) {
+      const s32* const pixel = pixel_of(bit);
+      const int x = left + static_cast<int>(bit % 4);
+      const int y = top + static_cast<int>(bit / 4);
+      bool survives = is_near_tile(x, y, reach);
+      for (int ring = 1; survives && ring <= radius; ++ring) {
+        survives = survives_ring(*pixel, ring, args.plan.ties,
+                                 [&](int dx, int dy) { return pixel[dy * Region::kWidth + dx]; });
+      }
+      if (!survives) peaks ^= 1U << bit;
+      if (!survives || !is_near_tile(x, y, 0)) return;
       region.marks.mark(block, args.marks, scores, x, y);
       scores.row(block.y * kTileHeight + y)[block.x * kTileWidth + x] = bits_as<float>(*pixel);
     });
     block.barrier();
-    for_each_bit(rounds_left > 0 ? peaks : 0, [&](int bit) {
-      s32* const pixel = region.pixel(block, bit);
+    for_each_bit(rounds_left > 0 ? peaks : 0, [&](u32 bit) {
+      s32* const pixel = pixel_of(bit);
       for (int dy = -radius; dy <= radius; ++dy) {
         for (int dx = -radius; dx <= radius; ++dx) pixel[dy * Region::kWidth + dx] = kNoScore;
       }

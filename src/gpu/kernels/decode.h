@@ -14,6 +14,7 @@ struct CellsArg {
   PlaneArg<const u8> plane;
   s64 cell_stride;
   s64 channel_stride;
+  s64 group_stride;  // From a channel to the eighth after it.
   PixelType type;
 };
 

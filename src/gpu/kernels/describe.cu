@@ -35,6 +35,7 @@ KP_INLINE void describe_points(const Block& block, const DescribeArgs& args, NoS
   const Plane<const u8> plane = open(block, cells.plane);
   const u32 size = *open(block, args.points.size);
   const int part = block.thread % kNormParts;
+  const s64 own_offset = part / 8 * cells.group_stride + part % 8 * cells.channel_stride;
   for (u64 first = u64{DescribeArgs::kPoints} * block.x; first < size;
        first += DescribeArgs::kPoints * block.count_x) {
     // Threads past the list repeat its last point, to keep their place in the exchanges.
@@ -52,7 +53,8 @@ KP_INLINE void describe_points(const Block& block, const DescribeArgs& args, NoS
                                  : plane.row(taps.y(tap)) + taps.x(tap) * cells.cell_stride;
       KP_UNROLL
       for (int i = 0; i < kValues; ++i)
-        values[tap][i] = rules::read_as<T>(cell + (i * kNormParts + part) * cells.channel_stride);
+        values[tap][i] =
+            rules::read_as<T>(cell + own_offset + i * (kNormParts / 8) * cells.group_stride);
     }
     KP_UNROLL
     for (int tap = 0; tap < Taps::kCount; ++tap) sums[tap] = sum_of_squares(values[tap]);

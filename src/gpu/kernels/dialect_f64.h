@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rules/base.h"
+#include "rules/values.h"
 
 namespace keenpoint::gpu {
 
@@ -18,7 +19,7 @@ class StoredF64 {
     if constexpr (!kIsFloat<T>) {
       return static_cast<T>(signed_quarters() >> 2);
     } else if constexpr (sizeof(T) == sizeof(float)) {
-      return bits_as<float, u32>(f32_bits());
+      return rules::canonical(rules::f64_bits_to_float(bits_));
     } else {
       return bits_as<T, u64>(bits_);
     }
@@ -76,15 +77,6 @@ class StoredF64 {
     return static_cast<s64>(kept | ((cut < 64 ? kept << cut : 0) != digits ? 1 : 0));
   }
   [[nodiscard]] KP_INLINE s64 signed_quarters() const { return with_sign(quarters(0)); }
-
-  [[nodiscard]] KP_INLINE u32 f32_bits() const {
-    if (is_nan(*this)) return 0x7FC00000;
-    const auto sign = static_cast<u32>((bits_ & kSign) >> 32);
-    if (power() > 127) return sign | 0x7F800000;
-    // The leading one, or a carry, adds itself to the exponent.
-    const int scale = power() > -126 ? power() : -126;
-    return sign | static_cast<u32>(((scale + 126) << 23) + nearest_whole(quarters(scale - 23)));
-  }
 
   u64 bits_;
 };

@@ -22,7 +22,7 @@ KP_INLINE u64 describe_operand(const void* first, u64 input_step, u64 other_step
 #define KP_NAMES_40 KP_NAMES() ", " KP_NAMES(1) ", " KP_NAMES(2) ", " KP_NAMES(3)
 #define KP_NAMES_80 KP_NAMES_40 ", " KP_NAMES(4) ", " KP_NAMES(5) ", " KP_NAMES(6) ", " KP_NAMES(7)
 #define KP_NAMES_120 KP_NAMES_80 ", " KP_NAMES(8) ", " KP_NAMES(9) ", " KP_NAMES(10) ", " KP_NAMES(11)
-#define KP_ROW(y) "+f"(sums[y][0]), "+f"(sums[y][1]), "+f"(sums[y][2]), "+f"(sums[y][3])
+#define KP_ROW(y) KP_FOUR_SUMS(sums[y])
 #define KP_FIVE_ROWS(y) KP_ROW(y), KP_ROW((y) + 1), KP_ROW((y) + 2), KP_ROW((y) + 3), KP_ROW((y) + 4)
 #define KP_ROWS(y) KP_FIVE_ROWS(y), KP_FIVE_ROWS((y) + 5)
 #define KP_MULTIPLY(pixels, names, operands, ...)                                                \
@@ -59,6 +59,7 @@ class ResidentWeights {
     if (block.thread == 0) {
       const u8* const from =
           open(block, layer.weights) + block.y * layer.chunks * kChunkWeightBytes;
+      KP_NO_UNROLL
       for (int chunk = 0; chunk < layer.chunks; ++chunk) {
         asm volatile(
             "mbarrier.init.shared.b64 [%2], 1;\n"
@@ -170,7 +171,7 @@ KP_INLINE void convolve(const Block& block, const HopperArgs<Height, Teams>& arg
     const int chunks = IsFirst ? 1 : layer.chunks;
     for (int chunk = 0; chunk < chunks; ++chunk) {
       const u64 operand = weights.await(chunk);
-      tile.wait();
+      await_copies();
       asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
       turns.take();
       start_chunk(sums, operand, tile);
@@ -185,6 +186,7 @@ KP_INLINE void convolve(const Block& block, const HopperArgs<Height, Teams>& arg
   }
   // A team without a last tile still hands on the turns that an earlier team needs.
   if (index - turns.team * block.count_x < tiles) {
+    KP_NO_UNROLL
     for (int chunk = 0; chunk < layer.chunks; ++chunk) {
       turns.take();
       turns.pass();
@@ -198,15 +200,10 @@ KP_INLINE void convolve(const Block& block, const HopperArgs<Height, Teams>& arg
     convolve<is_first>(Block(), args);                               \
   }
 
-KP_HOPPER_KERNEL(hopper_first_30_2, true, 30, 2)
-KP_HOPPER_KERNEL(hopper_first_30_3, true, 30, 3)
-KP_HOPPER_KERNEL(hopper_first_20_3, true, 20, 3)
-KP_HOPPER_KERNEL(hopper_first_20_2, true, 20, 2)
-KP_HOPPER_KERNEL(hopper_20_2, false, 20, 2)
+KP_HOPPER_KERNEL(hopper_first, true, 30, 3)
 KP_HOPPER_KERNEL(hopper_20_3, false, 20, 3)
-KP_HOPPER_KERNEL(hopper_30_2, false, 30, 2)
+KP_HOPPER_KERNEL(hopper_20_2, false, 20, 2)
 KP_HOPPER_KERNEL(hopper_10_2, false, 10, 2)
-KP_HOPPER_KERNEL(hopper_10_3, false, 10, 3)
 
 }  // namespace keenpoint::gpu
 

@@ -44,30 +44,46 @@ struct PortableTile {
   int top;
 };
 
+// One group of the first layer, at a pixel that counts from the corner of the tile's inputs.
+KP_INLINE Group first_layer(const FirstGroup& group, const GreyTile<kWidth, kHeight>& grey, int x,
+                            int y) {
+  Group outputs;
+  KP_UNROLL
+  for (int channel = 0; channel < kGroup; ++channel) {
+    float sum = group.activations[channel].bias;
+    KP_UNROLL
+    for (int tap = 0; tap < kTaps; ++tap) {
+      sum = __builtin_fmaf(grey.values[(y + tap / 3) * grey.kPitch + x + tap % 3],
+                           group.weights[tap][channel], sum);
+    }
+    outputs.at[channel] = activate(sum, group.activations[channel]);
+  }
+  return outputs;
+}
+
 template <int Side>
 KP_INLINE void stage_inputs(const Block& block, const LayerArg& layer,
                             const PortableTile<Side>& tile, int first_group,
                             PortableShared& shared) {
   constexpr int kSharers = kThreads / kStagedGroups;
   const int group = block.thread / kSharers;
-  const auto write = [&](int x, int y, bool exists, const float* values) {
-    KP_UNROLL
-    for (int i = 0; i < kGroup; ++i)
-      shared.inputs[group * kGroup + i][y][x] = exists ? values[i] : 0;
-  };
-  if (Side > 1 && layer.first.address != 0) {
-    shared.grey.first_layer<kSharers>(block.thread % kSharers,
-                                      open(block, layer.first)[first_group + group],
-                                      open(block, layer.image), tile.left, tile.top, write);
-    return;
-  }
-  const auto* const plane =
-      reinterpret_cast<const Group*>(open(block, layer.in)) + (first_group + group) * tile.cells;
   constexpr int kAcross = kWidth + Side - 1;
   for (int i = block.thread % kSharers; i < kAcross * (kHeight + Side - 1); i += kSharers) {
-    const s64 cell = tile.cell(i % kAcross - Side / 2, i / kAcross - Side / 2);
-    const Group values = plane[rules::Max<s64>(cell, 0)];
-    write(i % kAcross, i / kAcross, cell >= 0, values.at);
+    const int x = i % kAcross;
+    const int y = i / kAcross;
+    const s64 cell = tile.cell(x - Side / 2, y - Side / 2);
+    Group values{};
+    if (cell >= 0 && Side > 1 && layer.first.address != 0) {
+      values = first_layer(
+          reinterpret_cast<const FirstGroup*>(open(block, layer.first))[first_group + group],
+          shared.grey, x, y);
+    } else if (cell >= 0) {
+      values = reinterpret_cast<const Group*>(
+          open(block, layer.in))[(first_group + group) * tile.cells + cell];
+    }
+    KP_UNROLL
+    for (int channel = 0; channel < kGroup; ++channel)
+      shared.inputs[group * kGroup + channel][y][x] = values.at[channel];
   }
 }
 
@@ -95,7 +111,7 @@ KP_INLINE void write_outputs(const Block& block, const LayerArg& layer,
   for (int pixel = 0; pixel < 4; ++pixel) {
     const s64 cell = tile.cell(x + pixel % 2, y + pixel / 2);
     if (cell < 0) continue;
-    if (layer.cell_step == 0) {
+    if (layer.is_planar == 0) {
       groups[group * tile.cells + cell] = sums[pixel];
       continue;
     }
@@ -103,7 +119,7 @@ KP_INLINE void write_outputs(const Block& block, const LayerArg& layer,
     for (int i = 0; i < kGroup; ++i) {
       const s64 channel = group * kGroup + i;
       if (channel < layer.outputs)
-        groups->at[cell * layer.cell_step + channel * layer.channel_step] = sums[pixel].at[i];
+        reinterpret_cast<float*>(groups)[channel * tile.cells + cell] = sums[pixel].at[i];
     }
   }
 }

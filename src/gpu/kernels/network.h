@@ -24,16 +24,33 @@ struct alignas(16) Activation {
   float shift;
 };
 
-// One group of the first layer.
+// One group of the first layer, for the portable kernel.
 struct alignas(16) FirstGroup {
   float weights[kTaps][kGroup];
   Activation activations[kGroup];
 };
 
+// The first layer for tensor cores. They weigh only each neighbour's difference from the centre,
+// which leaves the pixels' common brightness to f32.
+struct TensorFirstLayer {
+  // Grey is scaled so that the differences of 8-bit pixels are exact in f16.
+  static constexpr float kWhite = 255.0F / 256;
+
+  struct alignas(16) Channel {
+    float bias;
+    float centre;  // The sum of all nine weights.
+    float scale;
+    float shift;
+  };
+
+  Half neighbours[kChunk][kTaps - 1];
+  Channel channels[kChunk];
+};
+
 // Blocks along y take 64 outputs each.
 struct LayerArg {
   // If `first` is given, the inputs are what the first layer makes of the image.
-  ArrayArg<const FirstGroup> first;
+  ArrayArg<const u8> first;
   PlaneArg<const u8> image;
   LumaPlan luma;
 
@@ -47,9 +64,7 @@ struct LayerArg {
   ArrayArg<const Activation> activations;
 
   ArrayArg<u8> out;
-  // If these are not 0, the output is plain f32 with so many values between its neighbours.
-  int cell_step;
-  int channel_step;
+  int is_planar;  // The output is not a feature map, but a plane of f32 for each channel.
 };
 
 // Weights are f32: [output group][chunk][tap][input][8 outputs].

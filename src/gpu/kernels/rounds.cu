@@ -77,6 +77,10 @@ class Board {
     return counters_[RoundsArgs::kCounters + y * pitch_ + word];
   }
 
+  [[nodiscard]] KP_INLINE bool is_kept(int x, int y) const {
+    return (kept_[y * pitch_ + x / 32] >> (x % 32) & 1) != 0;
+  }
+
   [[nodiscard]] KP_INLINE s32 live_order(int x, int y) const {
     if (!scores_.contains(x, y) || (retired(x / 32, y) >> (x % 32) & 1) != 0) return kNoScore;
     if (type_ == PixelType::u8) return scores_.row(y)[x];
@@ -99,7 +103,7 @@ class Board {
   [[nodiscard]] KP_INLINE int first_own_column(int x, int y, int reach) const {
     if (plan_.ties.beats_later != 0) {
       for (int other = x - 1; other >= rules::Max(x - plan_.radius, 0); --other) {
-        if ((kept_[y * pitch_ + other / 32] >> (other % 32) & 1) != 0) return other + reach + 1;
+        if (is_kept(other, y)) return other + reach + 1;
       }
     }
     return rules::Max(x - reach, 0);
@@ -116,7 +120,9 @@ class Board {
       const int left = first_own_column(x, y, reach);
       const int right = rules::Min(x + reach, scores_.width - 1);
       const int bottom = left > right ? -1 : rules::Min(y + reach, scores_.height - 1);
-      for (int row = rules::Max(y - reach, 0) + thread_ % kGroup; row <= bottom; row += kGroup) {
+      // A tied point just above has seen to all rows but the last.
+      const int top = y > 0 && is_kept(x, y - 1) ? y + reach : rules::Max(y - reach, 0);
+      for (int row = top + thread_ % kGroup; row <= bottom; row += kGroup) {
         for (int word = left / 32; word <= right / 32; ++word) {
           visit(word, row,
                 (~0U << rules::Max(left - word * 32, 0)) &

@@ -25,26 +25,22 @@ KP_INLINE Weights load_weights(const Block& block, const LayerArg& layer, int in
 }
 
 KP_INLINE void multiply_add(float* sums, const Weights& weights, const Halves& inputs) {
-#define KP_SUMS "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
 #if __CUDA_ARCH__ >= 800
-#define KP_MULTIPLY(i, j)                                                                      \
-  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, " \
-      "{%8, %9}, {%0, %1, %2, %3};"                                                            \
-      : KP_SUMS                                                                                \
-      : "r"(weights.even.i), "r"(weights.odd.i), "r"(weights.even.j), "r"(weights.odd.j),      \
-        "r"(inputs.i), "r"(inputs.j))
+  const auto product = [&](u32 Halves::* first, u32 Halves::* second) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+        "{%8, %9}, {%0, %1, %2, %3};"
+        : KP_FOUR_SUMS(sums)
+        : "r"(weights.even.*first), "r"(weights.odd.*first), "r"(weights.even.*second),
+          "r"(weights.odd.*second), "r"(inputs.*first), "r"(inputs.*second));
+  };
 #else
-#define KP_MULTIPLY_ONE(i)                                                                       \
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, " \
-      "%1, %2, %3};"                                                                             \
-      : KP_SUMS                                                                                  \
-      : "r"(weights.even.i), "r"(weights.odd.i), "r"(inputs.i))
-#define KP_MULTIPLY(i, j) \
-  KP_MULTIPLY_ONE(i);     \
-  KP_MULTIPLY_ONE(j)
+  const auto product = [&](u32 Halves::* first, u32 Halves::* second) {
+    multiply_add_8(sums, weights.even.*first, weights.odd.*first, inputs.*first);
+    multiply_add_8(sums, weights.even.*second, weights.odd.*second, inputs.*second);
+  };
 #endif
-  KP_MULTIPLY(x, y);
-  KP_MULTIPLY(z, w);
+  product(&Halves::x, &Halves::y);
+  product(&Halves::z, &Halves::w);
 }
 
 // Each row of inputs is loaded once for the three taps above one another.
@@ -89,7 +85,7 @@ KP_INLINE void convolve(const Block& block, const TensorArgs& args, InputTile<kH
     if constexpr (!IsFirst) {
       block.barrier();
       tile.start_loading(block, layer, place, chunk);
-      tile.wait();
+      await_copies();
     }
     block.barrier();
     multiply_chunk(block, layer, tile, chunk, sums);
@@ -97,47 +93,82 @@ KP_INLINE void convolve(const Block& block, const TensorArgs& args, InputTile<kH
   sums.write_tile(block, layer, place);
 }
 
-// Inputs come straight from device memory, and the first-level cache shares them among the warps.
-KP_INLINE void convolve_pointwise(const Block& block, const TensorArgs& args,
-                                  NoShared& /*shared*/) {
-  constexpr int kRows = TensorArgs::kPointwiseCells / kWidth;
-  const LayerArg& layer = args.layer;
-  if (block.y * kChunk + block.thread / 32 * 16 >= layer.outputs) return;
-  const int first = block.x * TensorArgs::kPointwiseCells;
-  const s64 cells = layer.width;
-  Sums<kRows> sums(block, layer);
-  sums.start();
+constexpr int kCells = TensorArgs::kPointwiseCells;
+constexpr int kStageGroups = 2 * kGroupsPerChunk;
+constexpr int kStageProducts = kStageGroups / kGroupsPerProduct;
 
-  const auto* plane =
-      reinterpret_cast<const Halves*>(open(block, layer.in)) + block.thread % 4 * cells;
-  const int groups = layer.chunks * kGroupsPerChunk;
-#pragma unroll 2
-  for (int group = 0; group < groups;
-       group += kGroupsPerProduct, plane += kGroupsPerProduct * cells) {
-    const Weights weights = load_weights(block, layer, group, groups);
-    KP_UNROLL
-    for (int row = 0; row < kRows; ++row) {
-      multiply_add(
-          sums.at[row], weights,
-          plane[rules::Min(first + row * kWidth + block.thread % 32 / 4, layer.width - 1)]);
-    }
-  }
+// A 1x1 layer does little with each value, so two stages of its inputs are always on their way.
+struct Stages {
+  Halves groups[2][kStageGroups][kCells + 2];
+};
 
-  if (layer.cell_step == 0) return sums.write(open(block, layer.out), cells, first, kWidth, kWidth);
-  auto* const out = reinterpret_cast<float*>(open(block, layer.out));
+KP_INLINE void write_planes(const Block& block, const LayerArg& layer,
+                            const Sums<kCells / kWidth>& sums, int first) {
+  const int count = layer.width - first - sums.column;
   KP_UNROLL
-  for (int i = 0; i < 4 * kRows; ++i) {
-    const s64 cell = first + i / 4 * kWidth + sums.column + i % 2;
-    const s64 channel = sums.channel + i / 2 % 2;
-    if (cell < cells && channel < layer.outputs) {
-      out[cell * layer.cell_step + channel * layer.channel_step] =
-          sums.output(i / 4, i % 2, i / 2 % 2);
+  for (int odd = 0; odd < 2; ++odd) {
+    if (sums.channel + odd >= layer.outputs) return;
+    float* const out = reinterpret_cast<float*>(open(block, layer.out)) +
+                       s64{sums.channel + odd} * layer.width + first + sums.column;
+    KP_UNROLL
+    for (int i = 0; i < 2 * kCells / kWidth; ++i) {
+      if (i / 2 * kWidth + i % 2 < count)
+        out[i / 2 * kWidth + i % 2] = sums.output(i / 2, i % 2, odd);
     }
   }
 }
 
+KP_INLINE void convolve_pointwise(const Block& block, const TensorArgs& args, Stages& stages) {
+  const LayerArg& layer = args.layer;
+  const int first = block.x * kCells;
+  const int groups = layer.chunks * kGroupsPerChunk;
+  Weights weights[2][kStageProducts];
+  const auto fetch = [&](int stage, int group) {
+    if (group < groups) {
+      const int cell = block.thread % kCells;
+      const Halves* const from = reinterpret_cast<const Halves*>(open(block, layer.in)) +
+                                 rules::Min(first + cell, layer.width - 1);
+      KP_UNROLL
+      for (int step = 0; step < kStageGroups; step += kTeam / kCells) {
+        const int own = step + block.thread / kCells;
+        start_copy(stages.groups[stage][own][cell], from + s64{group + own} * layer.width, true);
+      }
+      KP_UNROLL
+      for (int i = 0; i < kStageProducts; ++i)
+        weights[stage][i] = load_weights(block, layer, group + i * kGroupsPerProduct, groups);
+    }
+    commit_copies();
+  };
+  fetch(0, 0);
+  fetch(1, kStageGroups);
+  Sums<kCells / kWidth> sums(block, layer);
+  sums.start();
+
+  for (int pair = 0; pair < groups; pair += 2 * kStageGroups) {
+    KP_UNROLL
+    for (int stage = 0; stage < 2; ++stage) {
+      const int group = pair + stage * kStageGroups;
+      if (group >= groups) break;
+      await_copies<1>();
+      block.barrier();
+      KP_UNROLL
+      for (int i = 0; i < kStageProducts; ++i) {
+        const Halves* const inputs =
+            &stages.groups[stage][i * kGroupsPerProduct + block.thread % 4][block.thread % 32 / 4];
+        KP_UNROLL
+        for (int row = 0; row < kCells / kWidth; ++row)
+          multiply_add(sums.at[row], weights[stage][i], inputs[row * kWidth]);
+      }
+      block.barrier();
+      fetch(stage, group + 2 * kStageGroups);
+    }
+  }
+  if (layer.is_planar != 0) return write_planes(block, layer, sums, first);
+  sums.write(open(block, layer.out), layer.width, first, kWidth, kWidth);
+}
+
 KP_KERNEL(tensor_first, TensorArgs, InputTile<kHeight>, convolve<true>)
 KP_KERNEL(tensor_3x3, TensorArgs, InputTile<kHeight>, convolve<false>)
-KP_KERNEL(tensor_1x1, TensorArgs, NoShared, convolve_pointwise)
+KP_KERNEL(tensor_1x1, TensorArgs, Stages, convolve_pointwise)
 
 }  // namespace keenpoint::gpu

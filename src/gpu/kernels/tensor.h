@@ -31,6 +31,42 @@ KP_INLINE u32 shared_address(const void* place) {
   return static_cast<u32>(__cvta_generic_to_shared(place));
 }
 
+// Copies a group, or zeros, to shared memory. A barrier follows `await_copies`.
+KP_INLINE void start_copy(Halves& to, const Halves* from, bool exists) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(&to)),
+               "l"(from), "r"(exists ? 16 : 0)
+               : "memory");
+#else
+  to = exists ? *from : Halves{};
+#endif
+}
+
+// Ends a set of copies.
+KP_INLINE void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+// Waits for all but the last `Pending` sets.
+template <int Pending = 0>
+KP_INLINE void await_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+}
+
+#define KP_FOUR_SUMS(sums) "+f"((sums)[0]), "+f"((sums)[1]), "+f"((sums)[2]), "+f"((sums)[3])
+
+// A warp's product of 16x8 and 8x8 values.
+KP_INLINE void multiply_add_8(float* sums, u32 upper, u32 lower, u32 right) {
+  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, "
+      "%2, %3};"
+      : KP_FOUR_SUMS(sums)
+      : "r"(upper), "r"(lower), "r"(right));
+}
+
 // Where a tile lies.
 struct TilePlace {
   int left;
@@ -45,12 +81,11 @@ struct InputTile {
   static constexpr int kPixels = kPitch * (Height + 2);
   // Two more put neighbouring groups in other banks.
   static constexpr int kGroupPitch = kPixels + 2;
-  static constexpr int kSharers = kTeam / kGroupsPerChunk;
 
   Halves groups[kGroupsPerChunk][kGroupPitch];
   GreyTile<kWidth, Height> grey;
 
-  // Complete after `wait` and a barrier.
+  // Complete after `await_copies` and a barrier.
   KP_INLINE void start_loading(const Block& block, const LayerArg& layer, TilePlace place,
                                int chunk) {
     const s64 plane = s64{layer.width} * layer.height;
@@ -66,23 +101,10 @@ struct InputTile {
       const bool exists = x < static_cast<u32>(layer.width) && y < static_cast<u32>(layer.height);
       const Halves* from = in + (exists ? s64{y} * layer.width + x : 0);
       KP_UNROLL
-      for (int group = 0; group < kGroupsPerChunk; ++group, from += plane) {
-#if __CUDA_ARCH__ >= 800
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
-                         shared_address(&groups[group][i])),
-                     "l"(from), "r"(exists ? 16 : 0)
-                     : "memory");
-#else
-        groups[group][i] = exists ? *from : Halves{};
-#endif
-      }
+      for (int group = 0; group < kGroupsPerChunk; ++group, from += plane)
+        start_copy(groups[group][i], from, exists);
     }
-  }
-
-  static KP_INLINE void wait() {
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
+    commit_copies();
   }
 
   // These two stand in for loading. A barrier follows each.
@@ -91,16 +113,67 @@ struct InputTile {
                               place.left, place.top);
   }
 
+  // A warp takes 16 pixels at a time. A thread brings two neighbours of two of them, and gets two
+  // channels of each group.
   KP_INLINE void compute_first_layer(const Block& block, const LayerArg& layer, TilePlace place) {
-    const int group = block.thread % kTeam / kSharers;
-    grey.template first_layer<kSharers>(
-        block.thread % kSharers, open(block, layer.first)[group], image_of(block, layer, place),
-        place.left, place.top, [&](int x, int y, bool exists, const float* values) {
-          const auto pair = [&](int i) {
-            return exists ? pack_halves(values[i], values[i + 1]) : 0;
-          };
-          groups[group][y * kPitch + x] = {pair(0), pair(2), pair(4), pair(6)};
-        });
+    using Grey = GreyTile<kWidth, Height>;
+    const auto& first = *reinterpret_cast<const TensorFirstLayer*>(open(block, layer.first));
+    const int pair = block.thread % 4;
+    const int row = block.thread % 32 / 4;
+    u32 weights[kGroupsPerChunk];
+    TensorFirstLayer::Channel channels[kGroupsPerChunk][2];
+    KP_UNROLL
+    for (int group = 0; group < kGroupsPerChunk; ++group) {
+      weights[group] = reinterpret_cast<const u32*>(first.neighbours[group * kGroup + row])[pair];
+      channels[group][0] = first.channels[group * kGroup + 2 * pair];
+      channels[group][1] = first.channels[group * kGroup + 2 * pair + 1];
+    }
+    const auto offset_of = [](int neighbour) {
+      const int tap = neighbour < kTaps / 2 ? neighbour : neighbour + 1;
+      return (tap / 3 - 1) * Grey::kPitch + tap % 3 - 1;
+    };
+    const int offsets[] = {offset_of(2 * pair), offset_of(2 * pair + 1)};
+
+    KP_NO_UNROLL
+    for (int start = block.thread % kTeam / 32 * 16; start < kPixels; start += kTeam / 2) {
+      u32 pixels[2];
+      float centres[2];
+      u32 differences[2];
+      u32 masks[2];
+      KP_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        pixels[i] = start + 8 * i + row;
+        const u32 x = rules::Min<u32>(pixels[i], kPixels - 1) % kPitch;
+        const u32 y = rules::Min<u32>(pixels[i], kPixels - 1) / kPitch;
+        const float* const centre = &grey.values[(y + 1) * Grey::kPitch + x + 1];
+        centres[i] = *centre;
+        differences[i] =
+            pack_halves(centre[offsets[0]] - centres[i], centre[offsets[1]] - centres[i]);
+        masks[i] = place.left - 1 + x < static_cast<u32>(layer.width) &&
+                           place.top - 1 + y < static_cast<u32>(layer.height)
+                       ? ~0U
+                       : 0;
+      }
+      KP_UNROLL
+      for (int group = 0; group < kGroupsPerChunk; ++group) {
+        const auto* const own = channels[group];
+        float sums[4];
+        KP_UNROLL
+        for (int i = 0; i < 4; ++i)
+          sums[i] = fmaf(centres[i / 2], own[i % 2].centre, own[i % 2].bias);
+        multiply_add_8(sums, differences[0], differences[1], weights[group]);
+        const auto output = [&](int i) {
+          return activate(sums[i], {0, 0, own[i % 2].scale, own[i % 2].shift});
+        };
+        KP_UNROLL
+        for (int i = 0; i < 2; ++i) {
+          if (kPixels % 16 == 0 || pixels[i] < kPixels) {
+            reinterpret_cast<u32*>(&groups[group][pixels[i]])[pair] =
+                pack_halves(output(2 * i), output(2 * i + 1)) & masks[i];
+          }
+        }
+      }
+    }
   }
 
  private:

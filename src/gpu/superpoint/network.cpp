@@ -2,19 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <utility>
 
 namespace keenpoint::gpu {
 namespace {
 
 // Gathering pays once the map has this many cells for each tap. Chosen with gpu/superpoint.
-constexpr std::size_t kCellsPerTap = 4;
-
-int knob(const char* name, int otherwise) {  // TUNING
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::atoi(value) : otherwise;
-}
+constexpr std::size_t kCellsPerTap = 6;
 
 Convolver choose_convolver(Runtime& runtime, Convolver best) {
   if (best >= Convolver::hopper && runtime.has_kernel("hopper_20_2")) return Convolver::hopper;
@@ -38,24 +32,16 @@ void launch_resident(const Launcher& gpu, const char* kernel, const LayerArg& la
              Teams * Args::kTeamBytes + layer.chunks * kChunkWeightBytes);
 }
 
+// Tall tiles read the weights least often, and short ones spread a small map. A third team pays
+// where a block has many tiles, and fits beside only one chunk. Chosen with gpu/superpoint.
 void launch_hopper(const Launcher& gpu, const LayerArg& layer, int batch) {
-  static const int kFirst = knob("KP_FIRST", 302), kOne = knob("KP_ONE", 202),
-                   kTwo = knob("KP_TWO", 202), kSmall = knob("KP_SMALL", 102);
-  if (layer.first.address != 0) {
-    if (kFirst == 302) return launch_resident<30, 2>(gpu, "hopper_first_30_2", layer, batch);
-    if (kFirst == 303) return launch_resident<30, 3>(gpu, "hopper_first_30_3", layer, batch);
-    if (kFirst == 202) return launch_resident<20, 2>(gpu, "hopper_first_20_2", layer, batch);
-    return launch_resident<20, 3>(gpu, "hopper_first_20_3", layer, batch);
-  }
-  const u64 tall_tiles =
-      u64{count_tiles(layer, TensorArgs::kWidth, 20)} * batch * output_blocks(layer);
-  const int choice = tall_tiles <= static_cast<u64>(gpu.runtime().multiprocessors())
-                         ? kSmall
-                         : (layer.chunks == 1 ? kOne : kTwo);
-  if (choice == 102) return launch_resident<10, 2>(gpu, "hopper_10_2", layer, batch);
-  if (choice == 103) return launch_resident<10, 3>(gpu, "hopper_10_3", layer, batch);
-  if (choice == 203) return launch_resident<20, 3>(gpu, "hopper_20_3", layer, batch);
-  if (choice == 302) return launch_resident<30, 2>(gpu, "hopper_30_2", layer, batch);
+  if (layer.first.address != 0) return launch_resident<30, 3>(gpu, "hopper_first", layer, batch);
+  const u64 tiles_each =
+      divide_up<u64>(u64{count_tiles(layer, TensorArgs::kWidth, 20)} * batch * output_blocks(layer),
+                     gpu.runtime().multiprocessors());
+  if (tiles_each == 1) return launch_resident<10, 2>(gpu, "hopper_10_2", layer, batch);
+  if (tiles_each > 4 && layer.chunks == 1)
+    return launch_resident<20, 3>(gpu, "hopper_20_3", layer, batch);
   launch_resident<20, 2>(gpu, "hopper_20_2", layer, batch);
 }
 
@@ -126,13 +112,6 @@ void Network::launch_1x1(LayerArg layer, int batch) const {
   }
 }
 
-void Network::launch_plain(int index, const ImageView& in, const ImageView& out) const {
-  LayerArg layer = describe(index, in, out);
-  layer.cell_step = static_cast<int>(out.strides.pixel / std::ptrdiff_t{sizeof(float)});
-  layer.channel_step = static_cast<int>(out.strides.channel / std::ptrdiff_t{sizeof(float)});
-  launch_1x1(layer, in.shape.batch);
-}
-
 Cells Network::run(const ImageView& image, const LumaPlan& luma) const {
   // No later map is larger than the second layer's, so two of that size take turns.
   const Shape largest = output_of(image.shape, kLayers[1]);
@@ -143,10 +122,10 @@ Cells Network::run(const ImageView& image, const LumaPlan& luma) const {
     features = std::exchange(map, map_at(rooms[index % 2], output_of(map.shape, kLayers[index])));
     LayerArg layer = describe(index, features, map);
     if (index == 1) {
-      layer.first =
-          gpu_.array<const FirstGroup>(weights_.buffer.address() + weights_.layers[0].weights, 0);
+      layer.first = gpu_.array<const u8>(weights_.buffer.address() + weights_.layers[0].weights, 0);
       layer.image = gpu_.plane<const u8>(image);
       layer.luma = luma;
+      if (type_ == PixelType::f16) layer.luma.scale *= TensorFirstLayer::kWhite;
     }
     launch_3x3(layer, image.shape.batch);
   }
@@ -154,7 +133,9 @@ Cells Network::run(const ImageView& image, const LumaPlan& luma) const {
   MutableImageView logits =
       gpu_.workspace().take_image(PixelType::f32, cells_of(image.shape, kLogits));
   logits.strides = Strides::planar(logits.type, logits.shape);
-  launch_plain(kDetectorHead + 1, map, logits);
+  LayerArg last = describe(kDetectorHead + 1, map, logits);
+  last.is_planar = 1;
+  launch_1x1(last, image.shape.batch);
   return {logits, features, &model_};
 }
 
@@ -162,12 +143,11 @@ void Network::run_descriptor_head(const ImageView& features, const Destination& 
                                   DescribeArgs& args) const {
   const Shape cells = features.shape;
   const std::size_t taps = std::size_t{list.limit()} * rules::Taps::kCount;
-  args.are_taps = taps * knob("KP_TAPS", kCellsPerTap) <= pixel_count(cells) ? 1 : 0;
+  args.are_taps = taps * kCellsPerTap <= pixel_count(cells) ? 1 : 0;
   const Shape wanted =
       args.are_taps != 0 ? Shape{static_cast<int>(taps), 1, 1, cells.batch} : cells;
   const ImageView hidden = take_map(output_of(wanted, kLayers[kDescriptorHead]));
-  const ImageView out =
-      gpu_.workspace().take_image(PixelType::f32, output_of(wanted, kLayers[kDescriptorHead + 1]));
+  const ImageView out = take_map(output_of(wanted, kLayers[kDescriptorHead + 1]));
 
   if (args.are_taps != 0) {
     const ImageView patches = take_map({wanted.width, 1, kTaps * kFeatures, cells.batch});
@@ -181,10 +161,15 @@ void Network::run_descriptor_head(const ImageView& features, const Destination& 
   } else {
     launch_3x3(describe(kDescriptorHead, features, hidden), cells.batch);
   }
-  launch_plain(kDescriptorHead + 1, hidden, out);
-  args.descriptors = cells_arg(gpu_, out);
-  args.descriptors.plane.width = cells.width;
-  args.descriptors.plane.height = cells.height;
+  launch_1x1(describe(kDescriptorHead + 1, hidden, out), cells.batch);
+
+  const s64 group_bytes = kGroup * size_of(type_);
+  args.descriptors = {{gpu_.runtime().bind(out.data), cells.width * group_bytes, out.strides.image,
+                       cells.width, cells.height},
+                      group_bytes,
+                      size_of(type_),
+                      static_cast<s64>(pixel_count(wanted)) * group_bytes,
+                      type_};
 }
 
 }  // namespace keenpoint::gpu

@@ -14,7 +14,8 @@ namespace keenpoint::gpu {
 enum class Convolver { portable, tensor, hopper };
 
 inline CellsArg cells_arg(const Launcher& gpu, const ImageView& cells) {
-  return {gpu.plane<const u8>(cells), cells.strides.pixel, cells.strides.channel, cells.type};
+  return {gpu.plane<const u8>(cells), cells.strides.pixel, cells.strides.channel,
+          8 * cells.strides.channel, cells.type};
 }
 
 class Network {
@@ -35,7 +36,6 @@ class Network {
   [[nodiscard]] ImageView map_at(Address memory, Shape shape) const;
   [[nodiscard]] LayerArg describe(int index, const ImageView& in, const ImageView& out) const;
   void launch_3x3(const LayerArg& layer, int batch) const;
-  void launch_plain(int index, const ImageView& in, const ImageView& out) const;
   void launch_1x1(LayerArg layer, int batch) const;
 
   const Launcher& gpu_;

@@ -33,6 +33,22 @@ std::vector<FirstGroup> first_groups(const Layer& layer) {
   return groups;
 }
 
+std::array<TensorFirstLayer, 1> tensor_first_layer(const Layer& layer) {
+  TensorFirstLayer first{};
+  for (int output = 0; output < layer.spec.outputs; ++output) {
+    double centre = 0;
+    Half* neighbour = first.neighbours[output];
+    for (int tap = 0; tap < kTaps; ++tap) {
+      const float weight = layer.weight(output, 0, tap) / TensorFirstLayer::kWhite;
+      centre += weight;
+      if (tap != kTaps / 2) *neighbour++ = rules::to_half(weight);
+    }
+    first.channels[output] = {layer.bias[output], static_cast<float>(centre), layer.scale[output],
+                              layer.shift[output]};
+  }
+  return {first};
+}
+
 // Puts each weight at `place(output, index, count)`, where `index` counts the `count` inputs of all
 // chunks and taps.
 template <typename T, typename Place>
@@ -69,7 +85,8 @@ DeviceWeights upload(const Model& model, Device device, bool for_tensor_cores) {
     return offset;
   };
   DeviceWeights weights{};
-  weights.layers[0].weights = append(first_groups(model.layer(0)));
+  weights.layers[0].weights = for_tensor_cores ? append(tensor_first_layer(model.layer(0)))
+                                               : append(first_groups(model.layer(0)));
   for (int i = 1; i < std::ssize(kLayers); ++i) {
     const Layer& layer = model.layer(i);
     weights.layers[i] = {for_tensor_cores

@@ -11,7 +11,7 @@ namespace keenpoint::gpu {
 
 struct DeviceWeights {
   struct Offsets {
-    std::ptrdiff_t weights;  // For the first layer, of its groups.
+    std::ptrdiff_t weights;  // The first layer has all its values here.
     std::ptrdiff_t activations;
   };
 
