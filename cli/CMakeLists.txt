@@ -1,11 +1,32 @@
 keenpoint_require(CLI11 libcli11-dev CONFIG)
+keenpoint_require(nlohmann_json nlohmann-json3-dev CONFIG)
+keenpoint_require(JPEG libjpeg-dev)
+keenpoint_require(PNG libpng-dev)
+keenpoint_require(SQLite3 libsqlite3-dev)
 keenpoint_require(PkgConfig pkg-config)
-pkg_check_modules(VIPS IMPORTED_TARGET GLOBAL QUIET vips-cpp>=8.12)
-if(NOT VIPS_FOUND)
-  message(FATAL_ERROR "The tool needs libvips 8.12 or later. On Debian or Ubuntu: apt-get install libvips-dev")
-endif()
 
-add_executable(keenpoint_cli arguments.cpp commands.cpp csv.cpp main.cpp output_files.cpp picture.cpp)
+function(keenpoint_require_module target module debian_package)
+  pkg_check_modules(${target} IMPORTED_TARGET GLOBAL QUIET ${module})
+  if(NOT ${target}_FOUND)
+    message(FATAL_ERROR "The tool needs ${module}. On Debian or Ubuntu: apt-get install ${debian_package}")
+  endif()
+endfunction()
+keenpoint_require_module(VIPS vips-cpp>=8.12 libvips-dev)
+keenpoint_require_module(HDF5 hdf5>=1.10.2 libhdf5-dev)
+
+add_executable(keenpoint_cli
+  allocator.cpp arguments.cpp contexts.cpp destination.cpp file.cpp inputs.cpp journal.cpp json.cpp
+  main.cpp operation.cpp pipeline.cpp progress.cpp source.cpp store.cpp text.cpp worker.cpp
+
+  formats/colmap.cpp formats/csv.cpp formats/hloc.cpp formats/jsonl.cpp formats/text_builder.cpp
+  formats/text_file.cpp
+
+  pictures/bilevel_png.cpp pictures/draw.cpp pictures/jpeg_luma.cpp pictures/libvips.cpp
+  pictures/read.cpp pictures/write.cpp)
 set_target_properties(keenpoint_cli PROPERTIES OUTPUT_NAME keenpoint)
+# They run once, so optimising them further would only slow the build.
+set_source_files_properties(arguments.cpp json.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+target_include_directories(keenpoint_cli PRIVATE .)
 target_compile_definitions(keenpoint_cli PRIVATE KEENPOINT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(keenpoint_cli PRIVATE keenpoint CLI11::CLI11 PkgConfig::VIPS)
+target_link_libraries(keenpoint_cli PRIVATE keenpoint CLI11::CLI11 JPEG::JPEG
+  nlohmann_json::nlohmann_json PkgConfig::HDF5 PkgConfig::VIPS PNG::PNG SQLite::SQLite3 TBB::tbb)

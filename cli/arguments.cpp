@@ -1,33 +1,38 @@
-#include <CLI/CLI.hpp>
-#include <algorithm>
+#include <deque>
 #include <iostream>
+#include <sstream>
 
+#include "command.h"
 #include "request.h"
+#include "text.h"
 
 namespace keenpoint::cli {
 namespace {
 
-template <typename Enum>
-using Words = std::vector<std::pair<std::string, Enum>>;
+constexpr const char* kInputs = "Inputs";
+constexpr const char* kOutputs = "Outputs";
+constexpr const char* kGeneral = "General";
 
-// The first word is the default.
-template <typename Enum>
-void add_choice(CLI::App& command, const char* name, Enum& value, const Words<Enum>& words,
-                const char* help) {
-  std::vector<std::string> names;
-  for (const auto& word : words) names.push_back(word.first);
-  const auto choose = [&value, words](const std::string& chosen) {
-    value = std::ranges::find(words, chosen, &Words<Enum>::value_type::first)->second;
-  };
-  command.add_option_function<std::string>(name, choose, help)
-      ->check(CLI::IsMember(names))
-      ->type_name("")
-      ->default_str(names.front());
+// Reads such as "640x480" or "0/4".
+std::optional<std::pair<int, int>> pair_in(const std::string& text, char separator) {
+  std::istringstream stream(text);
+  std::pair<int, int> numbers;
+  char found = 0;
+  if (stream >> numbers.first >> found >> numbers.second && stream.eof() && found == separator) {
+    return numbers;
+  }
+  return std::nullopt;
 }
 
-template <typename T, typename Target>
-CLI::Option* add_optional(CLI::App& command, const char* name, Target& target, const char* help) {
-  return command.add_option_function<T>(name, [&target](T value) { target = value; }, help);
+[[noreturn]] void refuse(const std::string& option, const std::string& text, const char* allowed) {
+  throw CLI::ValidationError(option + " is \"" + text + "\"; allowed: " + allowed);
+}
+
+const PointFormat& format_implied_by(const std::filesystem::path& path) {
+  for (const PointFormat& format : point_formats()) {
+    if (std::ranges::count(format.endings, ending_of(path.native())) > 0) return format;
+  }
+  return point_formats().front();
 }
 
 class Parser {
@@ -39,135 +44,245 @@ class Parser {
     app_.footer(
         "Examples:\n"
         "  keenpoint fast photo.jpg --draw corners.png > corners.csv\n"
-        "  keenpoint canny photo.jpg -o edges.png\n"
+        "  keenpoint canny photos -o edges\n"
         "  keenpoint shi-tomasi --help");
     add_fast();
-    add_corners("harris", "Harris corners, as CSV, strongest first", harris_);
-    add_corners("shi-tomasi", "Shi-Tomasi corners (good features), as CSV, strongest first",
-                shi_tomasi_);
+    add_corners("harris", "Harris corners, strongest first", harris_);
+    add_corners("shi-tomasi", "Shi-Tomasi corners (good features), strongest first", shi_tomasi_);
     add_canny();
     add_threshold();
     add_sobel();
+    add_command("check", "Decode each image, and name those that fail", "photos", decode_only_);
     app_.add_subcommand("devices", "List the devices that --device can name");
-    read_integers_as_decimal();
   }
 
-  std::variant<Request, int> parse(int argc, char** argv) {
-    constexpr int kUsageError = 2;
+  std::variant<Request, ListDevices, ExitStatus> parse(int argc, char** argv) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? 0 : kUsageError;
+      return app_.exit(error) == 0 ? ExitStatus::success : ExitStatus::usage;
     }
-    if (!app_.get_subcommands().empty()) return request_;
+    if (!request_.command.empty()) return request_;
+    if (!app_.get_subcommands().empty()) return ListDevices();
     std::cerr << app_.help();
-    return kUsageError;
+    return ExitStatus::usage;
   }
 
  private:
+  // `complete` fills in the defaults of the command's own, once all options have been read.
   template <typename Options>
-  CLI::App& add_command(const std::string& name, const char* summary, const char* example,
-                        const Options& options) {
-    CLI::App& command = *app_.add_subcommand(name, summary);
-    command.footer("Example:\n  keenpoint " + name + " photo.jpg " + example);
-    command.callback([this, &options] { request_.operation = options; });
-    command.add_option("input", request_.input, "An image file. Colour is turned to grey")
-        ->required()
-        ->type_name("FILE")
-        ->default_str("");
-    const auto general = [](CLI::Option* option) { option->group("General"); };
-    general(command.add_option("--device", request_.device, "auto, cpu, cuda[:N] or opencl[:N]"));
-    general(command.add_option("--threads", request_.threads,
-                               "The most CPU threads; 0 is one for each core"));
-    general(command.add_flag("--overwrite", request_.overwrite, "Replace output files that exist"));
-    general(
-        command.add_flag("--time", request_.time, "Repeat the work and report its median time"));
-    general(command.add_flag("-q,--quiet", request_.quiet, "Report nothing but errors"));
+  Command& add_command(const std::string& name, const char* summary, const char* example,
+                       const Options& options, const std::function<void()>& complete = {}) {
+    Command& command = commands_.emplace_back(app_, name, summary);
+    command.parser().footer("Example:\n  keenpoint " + name + " " + example);
+    command.parser().callback([this, &command, &options, name, complete] {
+      if (request_.inputs.empty() && request_.list.empty()) {
+        throw CLI::RequiredError("An input or --list");
+      }
+      request_.command = name;
+      request_.operation = options;
+      if (complete) complete();
+      if (!upright_) upright_ = request_.format == nullptr || request_.format->upright;
+      request_.reading.upright = *upright_;
+      if (raw_size_) {
+        const auto [type, channels] = raw_pixel_;
+        request_.raw = {type, {raw_size_->first, raw_size_->second, channels}};
+      }
+      command.copy_settings_to(request_);
+    });
+    add_input_options(command);
+    add_general_options(command.parser());
     return command;
   }
 
-  static CLI::Option* add_file(CLI::App& command, const char* name, std::filesystem::path& path,
-                               const char* help) {
-    const auto is_named = [](const std::string& text) {
-      return text.empty() ? "the name is empty" : "";
+  void add_input_options(Command& command) {
+    CLI::App& parser = command.parser();
+    const auto set_inputs = [this](const std::vector<std::string>& inputs) {
+      request_.inputs.assign(inputs.begin(), inputs.end());
     };
-    return command.add_option(name, path, help)
-        ->type_name("FILE")
-        ->default_str("")
-        ->check(is_named);
+    parser
+        .add_option_function<std::vector<std::string>>("inputs", set_inputs,
+                                                       "Images, folders, or - for standard input")
+        ->type_name("PATH")
+        ->check(Command::is_named);
+    command.add_path("--list", request_.list, "FILE", "More inputs, one on each line")
+        ->group(kInputs);
+    command.add_path("--root", request_.root, "FOLDER", "What names and a list's lines start from")
+        ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
+        ->group(kInputs);
+    command
+        .add_choice("--exif", upright_, {{"upright", true}, {"stored", false}},
+                    "Whether to turn images by their tag; hloc and colmap default to stored")
+        ->group(kInputs);
+    Command::decimal(parser.add_option("--max-pixels", request_.reading.max_pixels,
+                                       "Skip larger images without decoding them"))
+        ->check(CLI::Range(std::int64_t{1}, kMaxPixels).description(""))
+        ->group(kInputs);
+    add_shard(parser);
+    add_raw(command);
   }
 
-  // CLI11 would read 020 as octal.
-  void read_integers_as_decimal() {
-    const auto without_zeros = [](const std::string& text) {
-      return text.substr(std::min(text.find_first_not_of('0'), text.empty() ? 0 : text.size() - 1));
-    };
-    for (CLI::App* command : app_.get_subcommands({})) {
-      for (CLI::Option* option : command->get_options()) {
-        if (option->get_type_name() == "INT") option->transform(without_zeros);
+  void add_shard(CLI::App& parser) {
+    const auto set = [this](const std::string& text) {
+      const auto shard = pair_in(text, '/');
+      if (!shard || shard->first < 0 || shard->first >= shard->second) {
+        refuse("--shard", text, "I/N with I from 0 to N - 1");
       }
-    }
+      request_.shard = {static_cast<std::size_t>(shard->first),
+                        static_cast<std::size_t>(shard->second)};
+    };
+    parser.add_option_function<std::string>("--shard", set, "Take every Nth image, from the Ith")
+        ->type_name("I/N")
+        ->group(kInputs);
   }
 
-  static void add_size(CLI::App& command, int& size) {
-    command.add_option("--size", size, "The side of the Sobel filter: 3, 5 or 7");
+  void add_raw(Command& command) {
+    const auto set = [this](const std::string& text) {
+      raw_size_ = pair_in(text, 'x');
+      if (!raw_size_ || std::min(raw_size_->first, raw_size_->second) < 1) {
+        refuse("--raw", text, "a size such as 1920x1080");
+      }
+    };
+    CLI::Option* raw =
+        command.parser()
+            .add_option_function<std::string>("--raw", set, "The input is raw frames of this size")
+            ->type_name("WxH")
+            ->group(kInputs);
+    command
+        .add_choice("--pixel-format", raw_pixel_,
+                    {{"gray", {PixelType::u8, 1}},
+                     {"gray16le", {PixelType::u16, 1}},
+                     {"rgb24", {PixelType::u8, 3}}},
+                    "Of raw frames, as ffmpeg names it")
+        ->needs(raw)
+        ->group(kInputs);
   }
 
-  void add_point_options(CLI::App& command, Ties& ties, Selection& selection) {
-    add_choice(command, "--ties", ties,
-               {{"last", Ties::last}, {"strict", Ties::strict}, {"all", Ties::all}},
-               "Which of equal neighbours survive suppression");
-    add_optional<std::int64_t>(command, "--max-points", selection.max_points,
-                               "Keep the best so many");
-    command.add_option("--min-distance", selection.min_distance,
+  void add_general_options(CLI::App& parser) {
+    parser.add_option("--device", request_.device, "auto, cpu, cuda[:N] or opencl[:N]")
+        ->group(kGeneral);
+    Command::decimal(parser.add_option("--threads", request_.threads,
+                                       "The most CPU threads; 0 is one for each core"))
+        ->check(CLI::Range(0, kMaxThreads).description(""))
+        ->group(kGeneral);
+    parser.add_flag("--time", request_.time, "Repeat the work and report its median time")
+        ->group(kGeneral);
+    parser.add_flag("-q,--quiet", request_.quiet, "Report nothing but errors")->group(kGeneral);
+  }
+
+  void add_output_options(Command& command, const char* default_ending) {
+    const auto set_ending = [this](const std::string& text) { ending_ = ending_of("." + text); };
+    command.parser()
+        .add_option_function<std::string>("--ending", set_ending, "Of the pictures in a folder")
+        ->default_str(default_ending)
+        ->group(kOutputs);
+    command.parser()
+        .add_flag("--overwrite", request_.overwrite, "Replace output files that exist")
+        ->group(kOutputs);
+  }
+
+  template <typename Options>
+  Command& add_picture_command(const char* name, const char* summary, const char* example,
+                               const Options& options, const char* default_ending) {
+    Command& command = add_command(name, summary, example, options, [this, default_ending] {
+      request_.ending = ending_.value_or(default_ending);
+    });
+    command.add_path("-o,--output", request_.pictures, "PATH", "The picture, or a folder for them")
+        ->required()
+        ->group(kOutputs);
+    add_output_options(command, default_ending);
+    return command;
+  }
+
+  template <typename Options>
+  Command& add_point_command(const char* name, const char* summary, const char* example,
+                             const Options& options) {
+    static constexpr const char* kDrawingEnding = "jpg";
+    Command& command = add_command(name, summary, example, options, [this] {
+      if (request_.format == nullptr) request_.format = &format_implied_by(request_.points);
+      request_.ending = ending_.value_or(kDrawingEnding);
+    });
+    command.add_path("-o,--output", request_.points, "FILE", "In place of standard output")
+        ->group(kOutputs);
+    Words<const PointFormat*> formats;
+    for (const PointFormat& format : point_formats()) formats.emplace_back(format.name, &format);
+    command
+        .add_choice("--format", request_.format, formats, "By default, as the file's ending says")
+        ->group(kOutputs);
+    command
+        .add_path("--draw", request_.pictures, "PATH",
+                  "The picture with its points ringed, or a folder for them")
+        ->group(kOutputs);
+    add_output_options(command, kDrawingEnding);
+    return command;
+  }
+
+  void add_selection(Command& command, Ties& ties, Selection& selection) {
+    command.add_choice("--ties", ties,
+                       {{"last", Ties::last}, {"strict", Ties::strict}, {"all", Ties::all}},
+                       "Which of equal neighbours survive suppression");
+    command.add_number("--max-points", selection.max_points, "Keep the best so many");
+    command.add_number("--min-distance", selection.min_distance,
                        "Keep points this many pixels apart");
-    command.add_option("--border", selection.border, "Drop points this near the edge");
-    add_file(command, "--mask", request_.mask, "Drop points where this image is black");
-    add_file(command, "-o,--output", request_.output, "Write the CSV here, not to standard output");
-    add_file(command, "--draw", request_.drawing, "Write the picture with its points ringed");
+    command.add_number("--border", selection.border, "Drop points this near the edge");
+    CLI::Option* mask =
+        command.add_file("--mask", request_.mask, "Drop points where this image is black");
+    command
+        .add_path("--mask-dir", request_.mask_folder, "FOLDER",
+                  "The same, with NAME.png for each image")
+        ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
+        ->excludes(mask);
+    command.add_setting("mask_dir", [this] {
+      return request_.mask_folder.empty() ? Setting() : request_.mask_folder.string();
+    });
+  }
+
+  static void add_size(Command& command, int& size) {
+    command.add_number("--size", size, "The side of the Sobel filter: 3, 5 or 7");
   }
 
   void add_fast() {
-    CLI::App& command =
-        add_command("fast", "FAST-9 corners, as CSV", "--threshold 30 --draw corners.png", fast_);
-    command.add_option("--threshold", fast_.threshold,
+    Command& command = add_point_command("fast", "FAST-9 corners",
+                                         "photo.jpg --threshold 30 --draw corners.png", fast_);
+    command.add_number("--threshold", fast_.threshold,
                        "The contrast that an arc must exceed: 0 to 255");
-    command.add_flag_callback(
+    command.parser().add_flag_callback(
         "--no-nms", [this] { fast_.nms = false; }, "Keep neighbouring corners too");
-    add_point_options(command, fast_.ties, fast_.selection);
+    command.add_setting("nms", [this] { return fast_.nms; });
+    add_selection(command, fast_.ties, fast_.selection);
   }
 
   void add_corners(const char* name, const char* summary, Corners& corners) {
-    CLI::App& command =
-        add_command(name, summary, "--max-points 500 --min-distance 10 -o corners.csv", corners);
+    Command& command = add_point_command(
+        name, summary, "photos --max-points 500 --min-distance 10 -o corners.csv", corners);
     CornerOptions& options = corners.options;
-    command.add_option("--block", options.block, "The side of the summing window: 1 to 15");
+    command.add_number("--block", options.block, "The side of the summing window: 1 to 15");
     add_size(command, options.size);
     if (corners.method == CornerMethod::harris) {
-      command.add_option("-k,--k", options.k, "The weight on the trace: 0 to 1");
+      command.add_number("-k,--k", options.k, "The weight on the trace: 0 to 1");
     }
-    CLI::Option* quality = command.add_option(
+    CLI::Option* quality = command.add_number(
         "--quality", options.quality, "The share of the greatest response to exceed: 0 to 1");
-    add_optional<double>(command, "--threshold", options.threshold, "The response to exceed")
+    command.add_number("--threshold", options.threshold, "The response to exceed")
         ->excludes(quality);
-    add_point_options(command, options.ties, options.selection);
+    add_selection(command, options.ties, options.selection);
   }
 
   void add_canny() {
-    CLI::App& command = add_command("canny", "Canny edges, white on black",
-                                    "--low 50 --high 150 -o edges.png", canny_);
-    add_file(command, "-o,--output", request_.output, "The image to write")->required();
-    command.add_option("--low", canny_.low, "An edge continues while its gradient is above this");
-    command.add_option("--high", canny_.high, "An edge starts where its gradient is above this");
+    Command& command =
+        add_picture_command("canny", "Canny edges, white on black",
+                            "photo.jpg --low 50 --high 150 -o edges.png", canny_, "png");
+    command.add_number("--low", canny_.low, "An edge continues while its gradient is above this");
+    command.add_number("--high", canny_.high, "An edge starts where its gradient is above this");
     add_size(command, canny_.size);
-    add_choice(command, "--norm", canny_.norm, {{"l1", Norm::l1}, {"l2", Norm::l2}},
-               "The gradient's length");
+    command.add_choice("--norm", canny_.norm, {{"l1", Norm::l1}, {"l2", Norm::l2}},
+                       "The gradient's length");
   }
 
   void add_threshold() {
-    CLI::App& command = add_command("threshold", "A thresholded image, of the input's depth",
-                                    "--level otsu -o binary.png", threshold_);
-    add_file(command, "-o,--output", request_.output, "The image to write")->required();
+    Command& command =
+        add_picture_command("threshold", "A thresholded image, of the input's depth",
+                            "photo.jpg --level otsu -o binary.png", threshold_, "png");
     const auto set_level = [this](const std::string& text) {
       double level = 0;
       if (text == "otsu" || text == "triangle") {
@@ -175,39 +290,55 @@ class Parser {
       } else if (CLI::detail::lexical_cast(text, level)) {
         threshold_.level = level;
       } else {
-        throw CLI::ValidationError("--level is \"" + text +
-                                   "\"; allowed: a number, otsu or triangle");
+        refuse("--level", text, "a number, otsu or triangle");
       }
     };
     threshold_.level = LevelMethod::otsu;
-    command.add_option_function<std::string>("--level", set_level, "A number, otsu or triangle")
+    command.parser()
+        .add_option_function<std::string>("--level", set_level, "A number, otsu or triangle")
         ->default_str("otsu");
-    add_optional<double>(command, "--max-value", threshold_.max_value,
-                         "What the binary modes write; white by default");
-    add_choice(command, "--mode", threshold_.mode,
-               {{"binary", ThresholdMode::binary},
-                {"binary_inv", ThresholdMode::binary_inv},
-                {"trunc", ThresholdMode::trunc},
-                {"to_zero", ThresholdMode::to_zero},
-                {"to_zero_inv", ThresholdMode::to_zero_inv}},
-               "What pixels above and below the level become");
+    command.add_setting("level", [this]() -> Setting {
+      const auto* method = std::get_if<LevelMethod>(&threshold_.level);
+      if (method == nullptr) return std::get<double>(threshold_.level);
+      return std::string(*method == LevelMethod::otsu ? "otsu" : "triangle");
+    });
+    command.parser().add_option_function<double>(
+        "--max-value", [this](double value) { threshold_.max_value = value; },
+        "What the binary modes write; white by default");
+    command.add_setting("max_value", [this] {
+      return threshold_.max_value ? std::get<double>(*threshold_.max_value) : Setting();
+    });
+    command.add_choice("--mode", threshold_.mode,
+                       {{"binary", ThresholdMode::binary},
+                        {"binary_inv", ThresholdMode::binary_inv},
+                        {"trunc", ThresholdMode::trunc},
+                        {"to_zero", ThresholdMode::to_zero},
+                        {"to_zero_inv", ThresholdMode::to_zero_inv}},
+                       "What pixels above and below the level become");
   }
 
   void add_sobel() {
-    CLI::App& command = add_command("sobel", "Sobel gradients, as a TIFF with the bands gx and gy",
-                                    "--size 5 -o gradients.tif", sobel_);
-    add_file(command, "-o,--output", request_.output, "The TIFF to write")->required();
+    Command& command =
+        add_picture_command("sobel", "Sobel gradients, as a TIFF with the bands gx and gy",
+                            "photo.jpg --size 5 -o gradients.tif", sobel_, "tif");
     add_size(command, sobel_.size);
-    add_choice(command, "--border", sobel_.border,
-               {{"reflect101", Border::reflect101},
-                {"reflect", Border::reflect},
-                {"replicate", Border::replicate},
-                {"constant", Border::zeros}},
-               "What stands beyond the edge");
+    command.add_choice("--border", sobel_.border,
+                       {{"reflect101", Border::reflect101},
+                        {"reflect", Border::reflect},
+                        {"replicate", Border::replicate},
+                        {"constant", Border::zeros}},
+                       "What stands beyond the edge");
   }
 
   CLI::App app_;
+  std::deque<Command> commands_;
   Request request_;
+  std::optional<bool> upright_;
+  std::optional<std::string> ending_;
+  std::optional<std::pair<int, int>> raw_size_;
+  std::pair<PixelType, int> raw_pixel_{PixelType::u8, 1};  // With its channels.
+
+  DecodeOnly decode_only_;
   FastOptions fast_;
   Corners harris_{CornerMethod::harris};
   Corners shi_tomasi_{CornerMethod::shi_tomasi};
@@ -218,7 +349,7 @@ class Parser {
 
 }  // namespace
 
-std::variant<Request, int> parse_arguments(int argc, char** argv) {
+std::variant<Request, ListDevices, ExitStatus> parse_arguments(int argc, char** argv) {
   return Parser().parse(argc, argv);
 }
 

@@ -1,4 +1,4 @@
-// The tool, run as a user runs it.
+// The tool on one image, run as a user runs it. The folder cli/ has the tests on whole datasets.
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>
@@ -94,6 +94,18 @@ class Tool : public testing::Test {
     expect_same_points(parse_csv(succeed(arguments), expected.found), expected);
   }
 
+  static void save_example_inputs() {
+    fs::create_directory("photos");
+    for (const char* name : {"photo.jpg", "photos/1.jpg", "photos/2.jpg"}) {
+      load("photo.png").write_to_file(name);
+    }
+  }
+
+  static void run_example(const std::string& arguments) {
+    const bool writes_files = !arguments.starts_with("devices") && !arguments.starts_with("check");
+    succeed(arguments + (writes_files ? " --overwrite" : ""));
+  }
+
   static std::set<fs::path> files() {
     return {fs::directory_iterator("."), fs::directory_iterator()};
   }
@@ -181,28 +193,6 @@ TEST_F(Tool, RingsThePointsThatItWrites) {
   EXPECT_EQ(painted, 16);
 }
 
-TEST_F(Tool, FindsTheSamePointsHoweverThePictureIsSaved) {
-  const VImage photo = load("photo.png");
-  photo.write_to_file("photo.tif");
-  photo.write_to_file("photo.ppm");
-  photo.webpsave("photo.webp", VImage::option()->set("lossless", true));
-  photo.bandjoin(200).write_to_file("alpha.png");
-  (photo * 257)
-      .cast(VIPS_FORMAT_USHORT)
-      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_RGB16))
-      .write_to_file("deep.png");
-  VImage turned = photo.rot270().copy();
-  turned.set(VIPS_META_ORIENTATION, 6);
-  turned.write_to_file("turned.tif");
-  fs::copy_file("photo.png", "café [1], shot.JPG[n=2]");
-
-  const std::string expected = succeed("fast photo.png");
-  for (const char* name : {"photo.tif", "photo.ppm", "photo.webp", "alpha.png", "deep.png",
-                           "turned.tif", "'café [1], shot.JPG[n=2]'"}) {
-    EXPECT_TRUE(succeed(std::string("fast ") + name) == expected) << name;
-  }
-}
-
 TEST_F(Tool, KeepsTheDepthOfWhatItThresholds) {
   Grid<std::uint16_t> deep =
       Grid<std::uint16_t>(8, 8).fill(0, 0, 8, 8, 8000).fill(2, 2, 5, 5, 8040);
@@ -231,12 +221,12 @@ TEST_F(Tool, NamesBadInputAndLeavesNoFile) {
   for (const std::string name : {"cut.jpg", "cut.png"}) {
     load("photo.png").write_to_file(name.c_str());
     fs::resize_file(name, fs::file_size(name) / 2);
-    expect_failure("canny " + name + " -o edges.png", "cannot read " + name);
+    expect_failure("canny " + name + " -o edges.png", name + ": ");
   }
   std::ofstream("notes.png") << "not a picture";
   std::ofstream("empty.png").flush();
-  for (const std::string name : {"notes.png", "empty.png", "missing.png", "."}) {
-    expect_failure("fast " + name + " -o points.csv", "cannot read " + name);
+  for (const std::string name : {"notes.png", "empty.png", "missing.png"}) {
+    expect_failure("fast " + name + " -o points.csv", name + ": ");
   }
   expect_failure("fast photo.png --threshold 300 -o points.csv",
                  "threshold is 300; allowed: 0 to 255");
@@ -258,7 +248,7 @@ TEST_F(Tool, LosesNoFile) {
   expect_failure("fast photo.png -o old.csv", "--overwrite replaces it");
   expect_failure("canny photo.png -o link.png --overwrite", "is an input");
   expect_failure("fast photo.png -o same.png --draw ./same.png", "are both");
-  expect_failure("fast photo.png -o old.csv --overwrite", "cannot write old.csv", "ulimit -f 8;");
+  expect_failure("fast photo.png -o old.csv --overwrite", "File too large", "ulimit -f 8;");
   expect_failure("fast photo.png --draw drawn.png >/dev/full", "cannot write standard output");
   EXPECT_EQ(contents_of("old.csv"), "old");
   succeed("fast photo.png -o old.csv --overwrite");
@@ -266,30 +256,30 @@ TEST_F(Tool, LosesNoFile) {
 }
 
 TEST_F(Tool, RunsTheExamplesInItsHelp) {
-  load("photo.png").write_to_file("photo.jpg");
+  save_example_inputs();
   for (const std::string command :
-       {"", "fast", "harris", "shi-tomasi", "canny", "threshold", "sobel"}) {
+       {"", "fast", "harris", "shi-tomasi", "canny", "threshold", "sobel", "check"}) {
     const std::string help = succeed(command + " --help");
     const std::string prefix = "\n  keenpoint ";
     int examples = 0;
     for (auto at = help.find(prefix); at != std::string::npos;
          at = help.find(prefix, at), ++examples) {
       at += prefix.size();
-      succeed(help.substr(at, help.find('\n', at) - at) + " --overwrite");
+      run_example(help.substr(at, help.find('\n', at) - at));
     }
     EXPECT_GE(examples, 1) << command;
   }
 }
 
 TEST_F(Tool, RunsTheExamplesInTheManual) {
-  load("photo.png").write_to_file("photo.jpg");
+  save_example_inputs();
   int examples = 0;
-  for (const char* page : {"/../README.md", "/../docs/tool.md"}) {
+  for (const char* page : {"/../README.md", "/../docs/tool.md", "/../docs/datasets.md"}) {
     std::istringstream lines(contents_of(std::string(KEENPOINT_SAMPLES) + page));
     const std::string prefix = "keenpoint ";
     for (std::string line; std::getline(lines, line);) {
       if (!line.starts_with(prefix)) continue;
-      succeed(line.substr(prefix.size()) + (line.ends_with("devices") ? "" : " --overwrite"));
+      run_example(line.substr(prefix.size()));
       ++examples;
     }
   }

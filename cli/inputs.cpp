@@ -1,0 +1,208 @@
+#include "inputs.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <stdexcept>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "file.h"
+#include "text.h"
+
+namespace keenpoint::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kStandardInput = "-";
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+// Links keep their names, except where ".." makes it necessary to follow them.
+fs::path absolute_path(const fs::path& path) {
+  fs::path whole = "/";
+  for (const fs::path& step : fs::absolute(path).relative_path()) {
+    if (step == "..") {
+      whole = real_path(whole).parent_path();
+    } else if (!step.empty() && step != ".") {
+      whole /= step;
+    }
+  }
+  return whole;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+template <typename Visit>
+void for_each_line(const fs::path& list, const Visit& visit) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  constexpr std::string_view kBlanks = " \t";
+  const std::string all = File::to_read(list == kStandardInput ? "" : list).read_all();
+  if (all.find('\0') != std::string::npos) {
+    throw std::runtime_error("--list is " + list.string() +
+                             ", which holds zero bytes, as UTF-16 does; save it as UTF-8");
+  }
+  for (std::string_view rest = all; !rest.empty();) {
+    std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    line = line.substr(0, line.find_last_not_of(kBlanks) + 1);
+    if (!line.empty()) visit(line.substr(line.find_first_not_of(kBlanks)));
+  }
+}
+
+class Lister {
+ public:
+  explicit Lister(const Request& request) : request_(request) {
+    for (const fs::path& folder : {request.pictures, request.mask_folder}) {
+      if (!folder.empty() && is_folder(folder)) not_entered_.push_back(real_path(folder));
+    }
+  }
+
+  Inputs list() {
+    std::vector<std::string> given;
+    for (const fs::path& input : request_.inputs) given.push_back(absolute_path(input));
+    if (!request_.list.empty()) {
+      for_each_line(request_.list, [&](std::string_view line) {
+        given.push_back(absolute_path(request_.root / line));
+      });
+    }
+    const bool is_one = request_.inputs.size() == 1 && request_.list.empty();
+    inputs_.is_single = is_one && !is_folder(given[0]);
+    inputs_.root = !request_.root.empty()         ? request_.root
+                   : is_one && !inputs_.is_single ? request_.inputs[0]
+                                                  : common_folder(given);
+
+    const fs::path root = absolute_path(inputs_.root / ".");
+    for (std::string& path : given) {
+      if (!is_within(path, root)) {
+        throw std::runtime_error(path + " is outside --root, which is " + root.string());
+      }
+      add(fs::path(std::exchange(path, {})).lexically_relative(root));
+    }
+    drop_repeats();
+    return std::move(inputs_);
+  }
+
+ private:
+  // Empty for the working folder, so that names inside it stay as they were typed.
+  static fs::path common_folder(const std::vector<std::string>& paths) {
+    const auto holds_all = [&](const fs::path& folder) {
+      return std::ranges::all_of(paths, [&](const auto& path) { return is_within(path, folder); });
+    };
+    if (holds_all(fs::current_path())) return {};
+    fs::path folder = is_folder(paths[0]) ? fs::path(paths[0]) : fs::path(paths[0]).parent_path();
+    while (!holds_all(folder)) folder = folder.parent_path();
+    return folder;
+  }
+
+  void add(const std::string& name) {
+    const fs::path path = inputs_.root / name;
+    if (!is_folder(path)) {
+      inputs_.names.push_back(name);
+      return;
+    }
+    if (std::ranges::count(not_entered_, real_path(path)) > 0) {
+      throw std::runtime_error(real_path(path).string() +
+                               " is a folder of inputs; pictures and masks need another");
+    }
+    const auto first = std::ssize(inputs_.names);
+    walk(path, name == "." ? "" : name + "/");
+    std::sort(inputs_.names.begin() + first, inputs_.names.end());
+  }
+
+  void walk(const fs::path& folder, const std::string& prefix) {
+    const fs::path real = real_path(folder);
+    if (std::ranges::count(not_entered_, real) > 0) return;
+    not_entered_.push_back(real);  // A link may lead back here.
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+      const std::string name = entry->path().filename();
+      std::error_code ignored;
+      const bool is_subfolder = entry->is_directory(ignored);
+      if (is_subfolder && !name.starts_with('.')) {
+        walk(entry->path(), prefix + name + "/");
+      } else if (!is_subfolder && is_named_as_image(name) && !entry->is_other(ignored)) {
+        inputs_.names.push_back(prefix + name);
+      } else {
+        ++inputs_.passed_over;
+      }
+    }
+    if (error) inputs_.unreadable_folders.push_back(folder.string() + ": " + error.message());
+    not_entered_.pop_back();
+  }
+
+  void drop_repeats() {
+    std::vector<std::string>& names = inputs_.names;
+    std::vector<std::size_t> order(names.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) -> auto& { return names[i]; });
+    const auto is_listed = [&](const std::string& name) {
+      return std::ranges::binary_search(order, name, {},
+                                        [&](std::size_t i) -> auto& { return names[i]; });
+    };
+    for (const std::string& name : names) {
+      const std::string text = as_utf8(name);
+      if (text != name && is_listed(text)) {
+        throw std::runtime_error("two inputs would be named " + text + "; rename one of them");
+      }
+    }
+    for (std::size_t i = order.size(); i > 1; --i) {
+      if (names[order[i - 1]] == names[order[i - 2]]) names[order[i - 1]].clear();
+    }
+    std::erase(names, "");
+  }
+
+  const Request& request_;
+  Inputs inputs_;
+  std::vector<fs::path> not_entered_;
+};
+
+}  // namespace
+
+Inputs list_inputs(const Request& request) {
+  const bool reads_standard_input = std::ranges::count(request.inputs, kStandardInput) > 0;
+  if ((reads_standard_input || request.raw) &&
+      (request.inputs.size() != 1 || !request.list.empty())) {
+    throw std::runtime_error(request.raw ? "--raw reads one input"
+                                         : "standard input, -, must be the only input");
+  }
+  Inputs inputs;
+  if (reads_standard_input || request.raw) {
+    inputs.is_standard_input = reads_standard_input;
+    inputs.is_single = !request.raw;
+    if (!request.raw) inputs.names = {"stdin"};
+    return inputs;
+  }
+  inputs = Lister(request).list();
+  if (inputs.names.empty() && inputs.unreadable_folders.empty()) {
+    throw std::runtime_error("found no image; passed over " +
+                             count_of(inputs.passed_over, "other file"));
+  }
+  return inputs;
+}
+
+bool is_named_as_image(const fs::path& path) {
+  const std::string name = path.filename();
+  constexpr std::array kEndings{"avif", "bmp",  "gif", "heic", "heif", "jfif", "jp2",
+                                "jpe",  "jpeg", "jpg", "jxl",  "pbm",  "pfm",  "pgm",
+                                "png",  "pnm",  "ppm", "tif",  "tiff", "webp"};
+  // macOS keeps a file's attributes in ._NAME.
+  return !name.starts_with("._") &&
+         std::find(kEndings.begin(), kEndings.end(), ending_of(name)) != kEndings.end();
+}
+
+fs::path mask_path_of(const fs::path& folder, const std::string& name) {
+  const fs::path appended = folder / (name + ".png");
+  const fs::path replaced = (folder / name).replace_extension(".png");
+  return stamp_of(appended) == kNoStamp && stamp_of(replaced) != kNoStamp ? replaced : appended;
+}
+
+}  // namespace keenpoint::cli

@@ -1,0 +1,39 @@
+// What a command does to one image.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/format.h"
+#include "keenpoint/context.h"
+#include "request.h"
+
+namespace keenpoint::cli {
+
+struct Scene {
+  Image pixels;
+  std::optional<Image> mask{};  // Of the same size, and 0 or 255.
+};
+
+struct Outcome {
+  std::string summary;
+  Keypoints points{};    // In the scene's coordinates.
+  double shrinkage = 1;  // As in Record.
+  std::optional<Image> picture{};
+  bool is_bilevel = false;  // The picture is u8, and 0 or 255.
+};
+
+struct Operation {
+  // Several threads may call it at once, each with its own context.
+  std::function<Outcome(Context&, const Scene&)> apply;
+  std::vector<Column> columns{};
+  std::size_t descriptor_size = 0;
+  // Whether it takes so much longer than decoding that a GPU pays.
+  bool is_heavy = false;
+};
+
+Operation operation_of(const Request& request);
+
+}  // namespace keenpoint::cli

@@ -1,0 +1,56 @@
+#include "text.h"
+
+#include <glib.h>
+
+#include <algorithm>
+#include <iomanip>
+#include <new>
+#include <sstream>
+
+namespace keenpoint::cli {
+
+std::string as_utf8(std::string_view name) {
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  std::string text;
+  const char* invalid = nullptr;
+  while (!name.empty() && g_utf8_validate_len(name.data(), name.size(), &invalid) == 0) {
+    const auto byte = static_cast<unsigned char>(*invalid);
+    text.append(name.data(), invalid).append({'%', kDigits[byte / 16], kDigits[byte % 16]});
+    name.remove_prefix(invalid + 1 - name.data());
+  }
+  return text.append(name);
+}
+
+std::string cause_of(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "out of memory";
+  std::string cause = error.what();
+  cause.erase(cause.find_last_not_of('\n') + 1);
+  std::ranges::replace(cause, '\n', ' ');
+  return cause;
+}
+
+std::string count_of(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+std::string fixed(double number, int decimals) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(decimals) << number;
+  return text.str();
+}
+
+std::string zero_padded(std::size_t number) {
+  constexpr std::size_t kDigits = 6;
+  const std::string digits = std::to_string(number);
+  return std::string(kDigits - std::min(kDigits, digits.size()), '0') + digits;
+}
+
+std::string ending_of(std::string_view name) {
+  const std::size_t dot = name.find_last_of("./");
+  if (dot == std::string_view::npos || name[dot] != '.') return "";
+  std::string ending(name.substr(dot + 1));
+  std::ranges::transform(ending, ending.begin(), g_ascii_tolower);
+  return ending;
+}
+
+}  // namespace keenpoint::cli
