@@ -37,7 +37,7 @@ const PointFormat& format_implied_by(const std::filesystem::path& path) {
 
 class Parser {
  public:
-  Parser() : app_("Finds edges and corners, with the same answer on every device.", "keenpoint") {
+  Parser() : app_("Finds edges, corners and learned keypoints.", "keenpoint") {
     app_.option_defaults()->always_capture_default();
     app_.set_version_flag("--version", KEENPOINT_VERSION);
     app_.require_subcommand(0, 1);
@@ -49,6 +49,7 @@ class Parser {
     add_fast();
     add_corners("harris", "Harris corners, strongest first", harris_);
     add_corners("shi-tomasi", "Shi-Tomasi corners (good features), strongest first", shi_tomasi_);
+    add_superpoint();
     add_canny();
     add_threshold();
     add_sobel();
@@ -170,7 +171,10 @@ class Parser {
     parser.add_flag("-q,--quiet", request_.quiet, "Report nothing but errors")->group(kGeneral);
   }
 
-  void add_output_options(Command& command, const char* default_ending) {
+  // For every command that has results.
+  void add_result_options(Command& command, const char* default_ending) {
+    command.add_number("--max-side", request_.max_side, "Shrink a larger image to this first")
+        ->check(CLI::Range(1, kMaxSide).description(""));
     const auto set_ending = [this](const std::string& text) { ending_ = ending_of("." + text); };
     command.parser()
         .add_option_function<std::string>("--ending", set_ending, "Of the pictures in a folder")
@@ -190,7 +194,7 @@ class Parser {
     command.add_path("-o,--output", request_.pictures, "PATH", "The picture, or a folder for them")
         ->required()
         ->group(kOutputs);
-    add_output_options(command, default_ending);
+    add_result_options(command, default_ending);
     return command;
   }
 
@@ -213,7 +217,7 @@ class Parser {
         .add_path("--draw", request_.pictures, "PATH",
                   "The picture with its points ringed, or a folder for them")
         ->group(kOutputs);
-    add_output_options(command, kDrawingEnding);
+    add_result_options(command, kDrawingEnding);
     return command;
   }
 
@@ -265,6 +269,21 @@ class Parser {
         "--quality", options.quality, "The share of the greatest response to exceed: 0 to 1");
     command.add_number("--threshold", options.threshold, "The response to exceed")
         ->excludes(quality);
+    add_selection(command, options.ties, options.selection);
+  }
+
+  void add_superpoint() {
+    Command& command = add_point_command(
+        "superpoint", "SuperPoint keypoints and descriptors, strongest first",
+        "photos --weights superpoint.safetensors --max-side 1024 -o features.h5", superpoint_);
+    SuperPointOptions& options = superpoint_.options;
+    command.add_file("--weights", superpoint_.weights, "The network, as safetensors")->required();
+    command.add_number("--threshold", options.threshold, "The score to exceed");
+    command.add_number("--radius", options.radius, "Of the window in which points compete");
+    command.add_number("--rounds", options.rounds, "Of suppression; 0 is until none is left");
+    command.add_choice("--sampling", options.sampling,
+                       {{"legacy", Sampling::legacy}, {"centred", Sampling::centred}},
+                       "Where descriptors are taken; by default, as the weights' matchers expect");
     add_selection(command, options.ties, options.selection);
   }
 
@@ -342,6 +361,7 @@ class Parser {
   FastOptions fast_;
   Corners harris_{CornerMethod::harris};
   Corners shi_tomasi_{CornerMethod::shi_tomasi};
+  Learned superpoint_;
   CannyOptions canny_;
   ThresholdOptions threshold_;
   SobelOptions sobel_;

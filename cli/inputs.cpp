@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <stdexcept>
 #include <string_view>
 #include <system_error>
+#include <unordered_set>
 #include <utility>
 
 #include "file.h"
@@ -140,24 +140,17 @@ class Lister {
   }
 
   void drop_repeats() {
-    std::vector<std::string>& names = inputs_.names;
-    std::vector<std::size_t> order(names.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::size_t i) -> auto& { return names[i]; });
-    const auto is_listed = [&](const std::string& name) {
-      return std::ranges::binary_search(order, name, {},
-                                        [&](std::size_t i) -> auto& { return names[i]; });
-    };
-    for (const std::string& name : names) {
+    std::unordered_set<std::string_view> seen(inputs_.names.size());
+    for (std::string& name : inputs_.names) {
+      if (!seen.insert(name).second) name.clear();
+    }
+    for (const std::string_view name : seen) {
       const std::string text = as_utf8(name);
-      if (text != name && is_listed(text)) {
+      if (text != name && seen.contains(text)) {
         throw std::runtime_error("two inputs would be named " + text + "; rename one of them");
       }
     }
-    for (std::size_t i = order.size(); i > 1; --i) {
-      if (names[order[i - 1]] == names[order[i - 2]]) names[order[i - 1]].clear();
-    }
-    std::erase(names, "");
+    std::erase(inputs_.names, "");
   }
 
   const Request& request_;
@@ -183,8 +176,8 @@ Inputs list_inputs(const Request& request) {
   }
   inputs = Lister(request).list();
   if (inputs.names.empty() && inputs.unreadable_folders.empty()) {
-    throw std::runtime_error("found no image; passed over " +
-                             count_of(inputs.passed_over, "other file"));
+    const std::string others = " among " + count_of(inputs.passed_over, "file");
+    throw std::runtime_error("found no image" + (inputs.passed_over > 0 ? others : ""));
   }
   return inputs;
 }

@@ -27,7 +27,7 @@ std::string clock_text(double seconds) {
 
 bool has_terminal_to_itself(const Request& request) {
   const bool prints_points = request.format != nullptr && request.points.empty();
-  return isatty(STDERR_FILENO) != 0 && !(prints_points && isatty(STDOUT_FILENO) != 0);
+  return isatty(STDERR_FILENO) != 0 && (!prints_points || isatty(STDOUT_FILENO) == 0);
 }
 
 }  // namespace

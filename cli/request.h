@@ -24,8 +24,13 @@ struct Corners {
   CornerOptions options{};
 };
 
-using OperationOptions =
-    std::variant<DecodeOnly, FastOptions, Corners, CannyOptions, ThresholdOptions, SobelOptions>;
+struct Learned {
+  std::filesystem::path weights{};
+  SuperPointOptions options{};
+};
+
+using OperationOptions = std::variant<DecodeOnly, FastOptions, Corners, Learned, CannyOptions,
+                                      ThresholdOptions, SobelOptions>;
 
 struct Shard {
   std::size_t index = 0;

@@ -15,8 +15,9 @@ std::string as_utf8(std::string_view name) {
   const char* invalid = nullptr;
   while (!name.empty() && g_utf8_validate_len(name.data(), name.size(), &invalid) == 0) {
     const auto byte = static_cast<unsigned char>(*invalid);
-    text.append(name.data(), invalid).append({'%', kDigits[byte / 16], kDigits[byte % 16]});
-    name.remove_prefix(invalid + 1 - name.data());
+    const std::size_t valid = invalid - name.data();
+    text.append(name.substr(0, valid)).append({'%', kDigits[byte / 16], kDigits[byte % 16]});
+    name.remove_prefix(valid + 1);
   }
   return text.append(name);
 }

@@ -4,8 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <iterator>
 #include <set>
 #include <sstream>
 #include <vips/vips8>
@@ -94,14 +96,20 @@ class Tool : public testing::Test {
     expect_same_points(parse_csv(succeed(arguments), expected.found), expected);
   }
 
+  static fs::path test_weights() {
+    return *data_folder() / "superpoint/superpoint_test_mit.safetensors";
+  }
+
   static void save_example_inputs() {
+    if (data_folder()) fs::create_symlink(test_weights(), "superpoint.safetensors");
     fs::create_directory("photos");
     for (const char* name : {"photo.jpg", "photos/1.jpg", "photos/2.jpg"}) {
-      load("photo.png").write_to_file(name);
+      load("photo.png").crop(280, 200, 160, 120).write_to_file(name);
     }
   }
 
   static void run_example(const std::string& arguments) {
+    if (arguments.starts_with("superpoint") && !data_folder()) return;
     const bool writes_files = !arguments.starts_with("devices") && !arguments.starts_with("check");
     succeed(arguments + (writes_files ? " --overwrite" : ""));
   }
@@ -160,6 +168,37 @@ TEST_F(Tool, PassesEveryOptionOn) {
               HasSubstr("level " + std::to_string(level)));
   EXPECT_TRUE(read_png("otsu.png") ==
               reference::threshold(grey_, ThresholdMode::binary, level, 255));
+}
+
+TEST_F(Tool, GivesTheLibrarysSuperPoints) {
+  if (!data_folder()) GTEST_SKIP() << "KEENPOINT_TEST_DATA is not set";
+  const Grey photo = read_png("photo.png");
+  const Grey mask = Grey(photo.width, photo.height).fill(0, 0, 450, photo.height, 255);
+  VImage::black(450, photo.height)
+      .new_from_image(255)
+      .embed(0, 0, mask.width, mask.height)
+      .write_to_file("mask.png");
+  const Keypoints expected = superpoint(
+      SuperPoint(test_weights()), photo.view(),
+      {.threshold = 0.002,
+       .radius = 2,
+       .rounds = 1,
+       .sampling = Sampling::legacy,
+       .max_side = 200,
+       .selection = {.max_points = 90, .min_distance = 12, .mask = mask.view(), .border = 9}});
+  const std::string command =
+      "superpoint photo.png --device cpu --threshold 0.002 --radius 2 --rounds 1 --sampling legacy "
+      "--max-side 200 --max-points 90 --min-distance 12 --mask mask.png --border 9 --weights '" +
+      test_weights().string() + "'";
+  expect_points(command, {expected.xy, expected.score, expected.found});
+
+  std::string line = succeed(command + " --format jsonl");
+  const std::string key = "\"descriptors\":";
+  line.erase(0, line.find(key) + key.size());
+  std::ranges::replace_if(line, [](char c) { return c == '[' || c == ']' || c == ','; }, ' ');
+  std::istringstream numbers(line);
+  EXPECT_TRUE(std::vector<float>(std::istream_iterator<float>(numbers), {}) ==
+              expected.descriptors);
 }
 
 TEST_F(Tool, WritesGradientsAsTwoSignedBands) {
@@ -258,7 +297,7 @@ TEST_F(Tool, LosesNoFile) {
 TEST_F(Tool, RunsTheExamplesInItsHelp) {
   save_example_inputs();
   for (const std::string command :
-       {"", "fast", "harris", "shi-tomasi", "canny", "threshold", "sobel", "check"}) {
+       {"", "fast", "harris", "shi-tomasi", "superpoint", "canny", "threshold", "sobel", "check"}) {
     const std::string help = succeed(command + " --help");
     const std::string prefix = "\n  keenpoint ";
     int examples = 0;

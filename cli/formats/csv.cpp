@@ -9,7 +9,7 @@ namespace {
 
 std::string as_cell(const std::string& name) {
   // A spreadsheet would run such a name as a formula. With ./ it is text, and still the same path.
-  const std::string path = name.find_first_of("=+-@ \t\r\n") == 0 ? "./" + name : name;
+  std::string path = name.find_first_of("=+-@ \t\r\n") == 0 ? "./" + name : name;
   if (path.find_first_of("\",;\t\r\n") == std::string::npos) return path;
   std::string quoted = "\"";
   for (const char letter : path) quoted.append(letter == '"' ? 2 : 1, letter);

@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <optional>
@@ -124,6 +125,19 @@ double read_uncertainty(hid_t group) {
   return pixels;
 }
 
+// hloc has a column for each point. A few points are taken at a time, to stay in the cache.
+void transpose(const std::vector<float>& descriptors, std::size_t size, std::vector<float>& out) {
+  constexpr std::size_t kStep = 16;
+  const std::size_t count = descriptors.size() / size;
+  out.resize(descriptors.size());
+  for (std::size_t first = 0; first < count; first += kStep) {
+    const std::size_t end = std::min(first + kStep, count);
+    for (std::size_t j = 0; j < size; ++j) {
+      for (std::size_t i = first; i < end; ++i) out[j * count + i] = descriptors[i * size + j];
+    }
+  }
+}
+
 class HlocFile : public PointWriter {
  public:
   HlocFile(const std::filesystem::path& path, const Layout& layout)
@@ -148,6 +162,10 @@ class HlocFile : public PointWriter {
       values_.resize(count);
       for (std::size_t i = 0; i < count; ++i) values_[i] = column.value(points, i);
       write_array(group, column.hloc_name, {count}, H5T_NATIVE_FLOAT, values_.data());
+    }
+    if (const hsize_t rows = layout_.descriptor_size; rows > 0) {
+      transpose(points.descriptors, rows, values_);
+      write_array(group, "descriptors", {rows, count}, H5T_NATIVE_FLOAT, values_.data());
     }
     const std::array<std::int64_t, 2> size{record.shape.width, record.shape.height};
     write_array(group, "image_size", {size.size()}, H5T_NATIVE_INT64, size.data());

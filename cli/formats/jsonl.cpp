@@ -36,6 +36,11 @@ std::string to_text(const Record& record, const Layout& layout) {
     write_array(key(column.name), points.size(),
                 [&](std::size_t i) { text << column.value(points, i); });
   }
+  if (const std::size_t size = layout.descriptor_size; size > 0) {
+    write_array(key("descriptors"), points.size(), [&](std::size_t i) {
+      write_array(text, size, [&](std::size_t j) { text << points.descriptors[i * size + j]; });
+    });
+  }
   key("keenpoint") << layout.settings << "}\n";
   return text.str();
 }
