@@ -40,18 +40,18 @@ def make_photos(folder: Path, count: int) -> None:
         cv2.imwrite(str(folder / f"{i:05}.jpg"), photo, [cv2.IMWRITE_JPEG_QUALITY, 90])
 
 
-def for_each_photo(folder: Path, call: Callable[[Path, Any], str]) -> Iterable[str]:
-    """As a careful script would: an image to a core, and no colour decoded."""
+def for_each_photo(folder: Path, call: Callable[[Path, Any], str], mode: int = cv2.IMREAD_GRAYSCALE) -> Iterable[str]:
+    """As a careful script would: an image to a core, and no colour decoded unless asked for."""
     cv2.setNumThreads(1)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         yield from pool.map(
-            lambda path: call(path, cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)),
+            lambda path: call(path, cv2.imread(str(path), mode)),
             sorted(folder.iterdir()),
         )
 
 
-def cv2_decode(folder: Path) -> None:
-    list(for_each_photo(folder, lambda path, grey: ""))
+def cv2_decode(folder: Path, mode: int) -> None:
+    list(for_each_photo(folder, lambda path, pixels: "", mode))
 
 
 def cv2_canny(folder: Path, out: Path, flags: list[int]) -> None:
@@ -118,7 +118,8 @@ def print_rates(tool: str, work: Path, count: int, rounds: int) -> None:
     bilevel = [cv2.IMWRITE_PNG_BILEVEL, 1]
     # A name, the output, the job, and what it is measured against.
     jobs: list[tuple[str, str, Callable[[Path], object], str]] = [
-        ("cv2: decode", "none", lambda out: cv2_decode(photos), "check"),
+        ("cv2: decode colour", "none", lambda _: cv2_decode(photos, cv2.IMREAD_COLOR), "check"),
+        ("cv2: decode grey", "none", lambda _: cv2_decode(photos, cv2.IMREAD_GRAYSCALE), "check"),
         ("check", "none", ours("check"), "check"),
         ("fast, all points, CSV", "fast.csv", ours("fast"), "check"),
         ("fast, all points, hloc", "fast.h5", ours("fast"), "check"),
