@@ -40,7 +40,9 @@ def make_photos(folder: Path, count: int) -> None:
         cv2.imwrite(str(folder / f"{i:05}.jpg"), photo, [cv2.IMWRITE_JPEG_QUALITY, 90])
 
 
-def for_each_photo(folder: Path, call: Callable[[Path, Any], str], mode: int = cv2.IMREAD_GRAYSCALE) -> Iterable[str]:
+def for_each_photo(
+    folder: Path, call: Callable[[Path, Any], str], mode: int = cv2.IMREAD_GRAYSCALE
+) -> Iterable[str]:
     """As a careful script would: an image to a core, and no colour decoded unless asked for."""
     cv2.setNumThreads(1)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -35,6 +35,16 @@ const PointFormat& format_implied_by(const std::filesystem::path& path) {
   return point_formats().front();
 }
 
+// Last first. CLI11 would take a name such as [Raw] for a list, so that becomes ./[Raw].
+std::vector<std::string> words_for_cli11(int argc, char** argv) {
+  std::vector<std::string> words;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string& word = words.emplace_back(argv[i]);
+    if (word.starts_with('[') && word.ends_with(']')) word = "./" + word;
+  }
+  return words;
+}
+
 class Parser {
  public:
   Parser() : app_("Finds edges, corners and learned keypoints.", "keenpoint") {
@@ -59,7 +69,7 @@ class Parser {
 
   std::variant<Request, ListDevices, ExitStatus> parse(int argc, char** argv) {
     try {
-      app_.parse(argc, argv);
+      app_.parse(words_for_cli11(argc, argv));
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? ExitStatus::success : ExitStatus::usage;
     }

@@ -17,6 +17,7 @@ from tool import (
     SKIPPED_SOME,
     TOOL,
     crop,
+    csv_rows,
     fast_points,
     names,
     read_points,
@@ -50,6 +51,12 @@ def test_links_are_followed_and_keep_their_names():
     Path("in/b.png").symlink_to("../elsewhere/a.png")
     assert names("in") == ["b.png", "linked/a.png"]
     assert names("in/linked/../elsewhere/a.png") == ["elsewhere/a.png"]
+
+
+@pytest.mark.parametrize("folder", ["[Raw, 2020]", "check", "-dash"])
+def test_a_folder_may_be_named_like_something_else(folder):
+    save_crops(["a.png"], folder)
+    assert csv_rows(run("fast", "--", folder).stdout)[0]["image"] == "a.png"
 
 
 def test_several_inputs_keep_their_order_and_their_names_apart():
