@@ -210,8 +210,8 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        make_photos(work / "photos", options.images)
         print_latency(options.tool, work)
+        make_photos(work / "photos", options.images)
         print_rates(options.tool, work, options.images, options.rounds)
         print_memory(options.tool, work, options.images)
 

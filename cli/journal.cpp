@@ -53,7 +53,8 @@ Journal::Journal(fs::path folder, const std::string& settings, std::string part_
   is_worth_resuming_ = !earlier_.empty();
   if (!is_worth_resuming_) remove_parts();
   fs::remove(open_part());
-  fs::resize_file(path(), earlier_bytes_);
+  // Only if need be, since ext4 sends a file that was emptied to the disk when it is closed.
+  if (fs::file_size(path()) > earlier_bytes_) fs::resize_file(path(), earlier_bytes_);
   if (earlier_bytes_ == 0) {
     file_->write(settings + "\n");
     earlier_bytes_ = settings.size() + 1;
