@@ -1,5 +1,4 @@
 keenpoint_require(CLI11 libcli11-dev CONFIG)
-keenpoint_require(nlohmann_json nlohmann-json3-dev CONFIG)
 keenpoint_require(JPEG libjpeg-dev)
 keenpoint_require(PNG libpng-dev)
 keenpoint_require(SQLite3 libsqlite3-dev)

@@ -177,14 +177,13 @@ class _Worker:
             # If it is an option that is wrong, and not this image, this raises too.
             self.detect(np.zeros((64, 64), np.uint8), **(self.options | {"mask": None}))
             return {"error": str(error)}
-        descriptors = getattr(points, "descriptors", None)
         return {
             "width": pixels.shape[1],
             "height": pixels.shape[0],
             "found": points.found,
             "xy": _rows_of(points.xy),
             "score": pa.array(points.score),
-            "descriptors": None if descriptors is None else _rows_of(descriptors),
+            "descriptors": None if points.descriptors is None else _rows_of(points.descriptors),
         }
 
 

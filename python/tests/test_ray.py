@@ -126,6 +126,19 @@ def test_a_killed_worker_loses_and_repeats_nothing(tmp_path, crops):
     assert len(set(started)) == len(started) <= 3
 
 
+def test_superpoint_gives_its_descriptors(tmp_path, crops):
+    data = os.environ.get("KEENPOINT_TEST_DATA") or pytest.skip("KEENPOINT_TEST_DATA is not set")
+    weights = Path(data, "superpoint/superpoint_test_mit.safetensors")
+    dataset = adapter.detect(tmp_path / "photos/0", lambda: kp.SuperPoint(weights), workers=1)
+    rows = dataset.take_all()
+    assert len(rows) == 7
+    model = kp.SuperPoint(weights)
+    for row in rows:
+        expected = model(crops[f"0/{row['image']}"]).descriptors
+        assert len(expected) > 0
+        np.testing.assert_array_equal(np.stack(row["descriptors"]), expected)
+
+
 def test_a_bad_argument_stops_the_job(tmp_path, crops):
     with pytest.raises(ValueError, match="detector is 'sift'"):
         adapter.detect(tmp_path / "photos", "sift", workers=1)

@@ -21,12 +21,12 @@ def superpoint():
 def test_hloc_has_a_column_for_each_descriptor(superpoint):
     h5py = pytest.importorskip("h5py")
     save_crops([f"{i}.png" for i in range(17)])
-    save("in/blank.png", np.zeros((40, 40), np.uint8))
+    save("in/all-border.png", crop()[:8, :8])
     save("in/large.png", PHOTO)
     command = [*superpoint, "in", "--max-side", 150, "--threshold", 0.02]
     lines = {line["image"]: line for line in results(*command)}
     assert len(lines["large.png"]["xy"]) > 16
-    assert lines["blank.png"]["xy"] == []
+    assert lines["all-border.png"]["xy"] == []
 
     run(*command, "-o", "out.h5")
     with h5py.File("out.h5", "r", libver="latest") as file:
@@ -54,9 +54,12 @@ def test_16_bits_reach_the_network(superpoint):
     assert a["score"] != b["score"] == c["score"]
 
 
-def test_bad_weights_are_named_before_any_work():
+def test_bad_weights_are_refused_before_any_work():
     save_crops(["a.png"])
     Path("notes.safetensors").write_text("not a network")
     assert "--weights is required" in refusal("superpoint", "in", status=2)
-    for name in "missing.safetensors", "notes.safetensors":
-        assert name in refusal("superpoint", "in", "--weights", name, "-o", "out.h5")
+    for name, cause in {
+        "missing": "No such file",
+        "notes.safetensors": "not a safetensors",
+    }.items():
+        assert cause in refusal("superpoint", "in", "--weights", name, "-o", "out.h5")
