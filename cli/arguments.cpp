@@ -40,7 +40,7 @@ std::vector<std::string> words_for_cli11(int argc, char** argv) {
   std::vector<std::string> words;
   for (int i = argc - 1; i > 0; --i) {
     std::string& word = words.emplace_back(argv[i]);
-    if (word.starts_with('[') && word.ends_with(']')) word = "./" + word;
+    if (word.starts_with('[') && word.ends_with(']')) word.insert(0, "./");
   }
   return words;
 }
