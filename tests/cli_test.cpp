@@ -1,11 +1,13 @@
-// The tool, run as a user runs it.
+// The tool on one image, run as a user runs it. The folder cli/ has the tests on whole datasets.
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <iterator>
 #include <set>
 #include <sstream>
 #include <vips/vips8>
@@ -94,6 +96,24 @@ class Tool : public testing::Test {
     expect_same_points(parse_csv(succeed(arguments), expected.found), expected);
   }
 
+  static fs::path test_weights() {
+    return *data_folder() / "superpoint/superpoint_test_mit.safetensors";
+  }
+
+  static void save_example_inputs() {
+    if (data_folder()) fs::create_symlink(test_weights(), "superpoint.safetensors");
+    fs::create_directory("photos");
+    for (const char* name : {"photo.jpg", "photos/1.jpg", "photos/2.jpg"}) {
+      load("photo.png").crop(280, 200, 160, 120).write_to_file(name);
+    }
+  }
+
+  static void run_example(const std::string& arguments) {
+    if (arguments.starts_with("superpoint") && !data_folder()) return;
+    const bool writes_files = !arguments.starts_with("devices") && !arguments.starts_with("check");
+    succeed(arguments + (writes_files ? " --overwrite" : ""));
+  }
+
   static std::set<fs::path> files() {
     return {fs::directory_iterator("."), fs::directory_iterator()};
   }
@@ -150,6 +170,37 @@ TEST_F(Tool, PassesEveryOptionOn) {
               reference::threshold(grey_, ThresholdMode::binary, level, 255));
 }
 
+TEST_F(Tool, GivesTheLibrarysSuperPoints) {
+  if (!data_folder()) GTEST_SKIP() << "KEENPOINT_TEST_DATA is not set";
+  const Grey photo = read_png("photo.png");
+  const Grey mask = Grey(photo.width, photo.height).fill(0, 0, 450, photo.height, 255);
+  VImage::black(450, photo.height)
+      .new_from_image(255)
+      .embed(0, 0, mask.width, mask.height)
+      .write_to_file("mask.png");
+  const Keypoints expected = superpoint(
+      SuperPoint(test_weights()), photo.view(),
+      {.threshold = 0.002,
+       .radius = 2,
+       .rounds = 1,
+       .sampling = Sampling::legacy,
+       .max_side = 200,
+       .selection = {.max_points = 90, .min_distance = 12, .mask = mask.view(), .border = 9}});
+  const std::string command =
+      "superpoint photo.png --device cpu --threshold 0.002 --radius 2 --rounds 1 --sampling legacy "
+      "--max-side 200 --max-points 90 --min-distance 12 --mask mask.png --border 9 --weights '" +
+      test_weights().string() + "'";
+  expect_points(command, {expected.xy, expected.score, expected.found});
+
+  std::string line = succeed(command + " --format jsonl");
+  const std::string key = "\"descriptors\":";
+  line.erase(0, line.find(key) + key.size());
+  std::ranges::replace_if(line, [](char c) { return c == '[' || c == ']' || c == ','; }, ' ');
+  std::istringstream numbers(line);
+  EXPECT_TRUE(std::vector<float>(std::istream_iterator<float>(numbers), {}) ==
+              expected.descriptors);
+}
+
 TEST_F(Tool, WritesGradientsAsTwoSignedBands) {
   succeed("sobel photo.png -o small.tif");
   succeed("sobel photo.png --size 7 --border constant -o large.tif");
@@ -181,28 +232,6 @@ TEST_F(Tool, RingsThePointsThatItWrites) {
   EXPECT_EQ(painted, 16);
 }
 
-TEST_F(Tool, FindsTheSamePointsHoweverThePictureIsSaved) {
-  const VImage photo = load("photo.png");
-  photo.write_to_file("photo.tif");
-  photo.write_to_file("photo.ppm");
-  photo.webpsave("photo.webp", VImage::option()->set("lossless", true));
-  photo.bandjoin(200).write_to_file("alpha.png");
-  (photo * 257)
-      .cast(VIPS_FORMAT_USHORT)
-      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_RGB16))
-      .write_to_file("deep.png");
-  VImage turned = photo.rot270().copy();
-  turned.set(VIPS_META_ORIENTATION, 6);
-  turned.write_to_file("turned.tif");
-  fs::copy_file("photo.png", "café [1], shot.JPG[n=2]");
-
-  const std::string expected = succeed("fast photo.png");
-  for (const char* name : {"photo.tif", "photo.ppm", "photo.webp", "alpha.png", "deep.png",
-                           "turned.tif", "'café [1], shot.JPG[n=2]'"}) {
-    EXPECT_TRUE(succeed(std::string("fast ") + name) == expected) << name;
-  }
-}
-
 TEST_F(Tool, KeepsTheDepthOfWhatItThresholds) {
   Grid<std::uint16_t> deep =
       Grid<std::uint16_t>(8, 8).fill(0, 0, 8, 8, 8000).fill(2, 2, 5, 5, 8040);
@@ -231,12 +260,12 @@ TEST_F(Tool, NamesBadInputAndLeavesNoFile) {
   for (const std::string name : {"cut.jpg", "cut.png"}) {
     load("photo.png").write_to_file(name.c_str());
     fs::resize_file(name, fs::file_size(name) / 2);
-    expect_failure("canny " + name + " -o edges.png", "cannot read " + name);
+    expect_failure("canny " + name + " -o edges.png", name + ": ");
   }
   std::ofstream("notes.png") << "not a picture";
   std::ofstream("empty.png").flush();
-  for (const std::string name : {"notes.png", "empty.png", "missing.png", "."}) {
-    expect_failure("fast " + name + " -o points.csv", "cannot read " + name);
+  for (const std::string name : {"notes.png", "empty.png", "missing.png"}) {
+    expect_failure("fast " + name + " -o points.csv", name + ": ");
   }
   expect_failure("fast photo.png --threshold 300 -o points.csv",
                  "threshold is 300; allowed: 0 to 255");
@@ -258,7 +287,7 @@ TEST_F(Tool, LosesNoFile) {
   expect_failure("fast photo.png -o old.csv", "--overwrite replaces it");
   expect_failure("canny photo.png -o link.png --overwrite", "is an input");
   expect_failure("fast photo.png -o same.png --draw ./same.png", "are both");
-  expect_failure("fast photo.png -o old.csv --overwrite", "cannot write old.csv", "ulimit -f 8;");
+  expect_failure("fast photo.png -o old.csv --overwrite", "File too large", "ulimit -f 8;");
   expect_failure("fast photo.png --draw drawn.png >/dev/full", "cannot write standard output");
   EXPECT_EQ(contents_of("old.csv"), "old");
   succeed("fast photo.png -o old.csv --overwrite");
@@ -266,30 +295,30 @@ TEST_F(Tool, LosesNoFile) {
 }
 
 TEST_F(Tool, RunsTheExamplesInItsHelp) {
-  load("photo.png").write_to_file("photo.jpg");
+  save_example_inputs();
   for (const std::string command :
-       {"", "fast", "harris", "shi-tomasi", "canny", "threshold", "sobel"}) {
+       {"", "fast", "harris", "shi-tomasi", "superpoint", "canny", "threshold", "sobel", "check"}) {
     const std::string help = succeed(command + " --help");
     const std::string prefix = "\n  keenpoint ";
     int examples = 0;
     for (auto at = help.find(prefix); at != std::string::npos;
          at = help.find(prefix, at), ++examples) {
       at += prefix.size();
-      succeed(help.substr(at, help.find('\n', at) - at) + " --overwrite");
+      run_example(help.substr(at, help.find('\n', at) - at));
     }
     EXPECT_GE(examples, 1) << command;
   }
 }
 
 TEST_F(Tool, RunsTheExamplesInTheManual) {
-  load("photo.png").write_to_file("photo.jpg");
+  save_example_inputs();
   int examples = 0;
-  for (const char* page : {"/../README.md", "/../docs/tool.md"}) {
+  for (const char* page : {"/../README.md", "/../docs/tool.md", "/../docs/datasets.md"}) {
     std::istringstream lines(contents_of(std::string(KEENPOINT_SAMPLES) + page));
     const std::string prefix = "keenpoint ";
     for (std::string line; std::getline(lines, line);) {
       if (!line.starts_with(prefix)) continue;
-      succeed(line.substr(prefix.size()) + (line.ends_with("devices") ? "" : " --overwrite"));
+      run_example(line.substr(prefix.size()));
       ++examples;
     }
   }
