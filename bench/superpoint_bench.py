@@ -233,7 +233,7 @@ def decoding_on_gpu() -> dict[str, float]:
     )
     compiled = partial(torch.compile(peer.decode, dynamic=False), *cells, "legacy", POINTS)
     check_points("decoding", ours(threshold=0)[0].xy, compiled()[0][0], 0.95)
-    calls = {
+    calls: dict[str, Callable[[], Any]] = {
         "Keenpoint": ours,
         "Keenpoint, graph": graphed(partial(ours, padded=True)),
         "PyTorch, compiled": compiled,

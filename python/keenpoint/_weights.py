@@ -116,9 +116,13 @@ def _from_checkpoint(content: bytes, name: object) -> bytes:
         state = torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)
     except Exception as error:
         # PyTorch's own message advises loading it unsafely.
-        raise ValueError(
-            f"SuperPoint: {name} is cut short, is no PyTorch checkpoint, or holds more than tensors"
-        ) from error
+        cause = "is cut short, is no PyTorch checkpoint, or holds more than tensors"
+        if "not in the zipfile format" in str(error) and content.startswith(b"\x80"):
+            cause = (
+                f"is in the format from before PyTorch 1.6, which {torch.__version__} cannot load "
+                "safely: convert it under PyTorch 2.11, or use a safetensors copy"
+            )
+        raise ValueError(f"SuperPoint: {name} {cause}") from error
     if not isinstance(state, Mapping):
         raise ValueError(f"SuperPoint: {name} holds a {type(state).__name__}, not a state dict")
     return _from_state_dict(state)

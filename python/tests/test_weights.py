@@ -4,6 +4,7 @@ import functools
 import hashlib
 import http.server
 import os
+import pickle
 import sys
 import threading
 
@@ -33,15 +34,14 @@ def test_each_float_type(dtype, noise):
     )
 
 
-@pytest.mark.parametrize("zipped", [False, True])
-def test_a_training_checkpoint_loads_and_converts(tmp_path, zipped, noise):
+def test_a_training_checkpoint_loads_and_converts(tmp_path, noise):
     state = {f"module.{name}": values for name, values in STATE.items()}
     checkpoint = {
         "model": state,
         "epoch": 3,
         "optimizer": {"state": {0: {"step": torch.tensor(9)}}},
     }
-    torch.save(checkpoint, tmp_path / "a.pth", _use_new_zipfile_serialization=zipped)
+    torch.save(checkpoint, tmp_path / "a.pth")
     assert_is_model_of(kp.SuperPoint(tmp_path / "a.pth"), STATE, noise)
     kp.convert_weights(tmp_path / "a.pth", tmp_path / "a.safetensors")
     assert_is_model_of(kp.SuperPoint(str(tmp_path / "a.safetensors")), STATE, noise)
@@ -49,6 +49,18 @@ def test_a_training_checkpoint_loads_and_converts(tmp_path, zipped, noise):
         kp.convert_weights(STATE, tmp_path / "a.pth")
     with pytest.raises(ValueError, match="a PyTorch checkpoint"):
         kp.SuperPoint((tmp_path / "a.pth").read_bytes())
+
+
+def test_the_old_format_loads_or_names_the_way_out(tmp_path, noise):
+    path = tmp_path / "a.pth"
+    torch.save(STATE, path, _use_new_zipfile_serialization=False)
+    try:
+        torch.load(path, weights_only=True)
+    except pickle.UnpicklingError:
+        with pytest.raises(ValueError, match=r"from before PyTorch 1\.6.*safetensors"):
+            kp.SuperPoint(path)
+    else:
+        assert_is_model_of(kp.SuperPoint(path), STATE, noise)
 
 
 def test_a_bad_checkpoint_is_refused_and_never_run(tmp_path):

@@ -4,7 +4,9 @@
 #include <hwy/targets.h>
 #include <oneapi/tbb/info.h>
 
-#include <new>
+#include <algorithm>
+#include <cstdint>
+#include <memory>
 
 #include "core/check.h"
 #include "cpu/backend.h"
@@ -12,7 +14,7 @@
 namespace keenpoint {
 namespace {
 
-constexpr std::align_val_t kAlignment{64};
+constexpr std::size_t kAlignment = 64;
 
 class CpuPlatform final : public Platform {
  public:
@@ -24,8 +26,12 @@ class CpuPlatform final : public Platform {
   }
 
   std::shared_ptr<void> allocate(int /*index*/, std::size_t bytes) override {
-    return {::operator new(bytes, kAlignment),
-            [](void* memory) { ::operator delete(memory, kAlignment); }};
+    // Not the aligned new: in glibc it cannot reuse the gap that a block of the same size has left,
+    // so a loop over frames would hold hundreds of megabytes of gaps.
+    std::size_t room = std::min<std::size_t>(bytes, PTRDIFF_MAX) + kAlignment;
+    void* place = ::operator new(room);
+    const std::shared_ptr<void> block(place, [](void* memory) { ::operator delete(memory); });
+    return {block, std::align(kAlignment, bytes, place, room)};
   }
 
   std::unique_ptr<Backend> make_backend(int /*index*/, const BackendOptions& options) override {

@@ -56,6 +56,8 @@ class Runtime {
 
   // The form in which this call's kernels take an address.
   virtual u64 bind(Address address) = 0;
+  // Makes room for more, in a call with many buffers. No earlier one may be used again.
+  virtual void forget_bindings() {}
 
   // Either side may be host memory, which is free again on return unless the caller pinned it.
   virtual void copy(Address from, MutableAddress to, std::size_t bytes) = 0;

@@ -8,29 +8,29 @@
 
 namespace keenpoint::test {
 
+namespace {
+
+std::string layer_name(Naming naming, int block, int half) {
+  const char letter = half == 0 ? 'a' : 'b';
+  const auto by_part = [&](const std::string& backbone, const char* detector,
+                           const char* descriptor) {
+    return block < 4 ? backbone : (block == 4 ? detector : descriptor);
+  };
+  const std::string number = std::to_string(block);
+  if (naming == Naming::magic_leap) return std::string("conv") + "1234PD"[block] + letter;
+  if (naming == Naming::hugging_face) {
+    return by_part("encoder.conv_blocks." + number + ".conv_", "keypoint_decoder.conv_score_",
+                   "descriptor_decoder.conv_descriptor_") +
+           letter;
+  }
+  return by_part("backbone." + number + ".", "detector.", "descriptor.") + std::to_string(half);
+}
+
+}  // namespace
+
 std::vector<std::string> layer_names(Naming naming) {
   std::vector<std::string> names;
-  const std::array<std::string, 6> blocks{"1", "2", "3", "4", "P", "D"};
-  for (int i = 0; i < 12; ++i) {
-    const int block = i / 2;
-    const std::string letter = i % 2 == 0 ? "a" : "b";
-    const auto by_part = [&](const std::string& backbone, const char* detector,
-                             const char* descriptor) {
-      return block < 4 ? backbone : (block == 4 ? detector : descriptor);
-    };
-    const std::string number = std::to_string(block);
-    if (naming == Naming::magic_leap) {
-      names.push_back("conv" + blocks[block] + letter);
-    } else if (naming == Naming::hugging_face) {
-      names.push_back(by_part("encoder.conv_blocks." + number + ".conv_",
-                              "keypoint_decoder.conv_score_",
-                              "descriptor_decoder.conv_descriptor_") +
-                      letter);
-    } else {
-      names.push_back(by_part("backbone." + number + ".", "detector.", "descriptor.") +
-                      std::to_string(i % 2));
-    }
-  }
+  for (int i = 0; i < 12; ++i) names.push_back(layer_name(naming, i / 2, i % 2));
   return names;
 }
 

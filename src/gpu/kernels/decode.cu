@@ -73,7 +73,7 @@ struct Softmax {
   template <typename Visit>
   KP_INLINE void for_each(const Visit& visit) {
     KP_UNROLL
-    for (Piece& piece : pieces) {
+    for (Piece& piece : pieces) {  // NOLINT(misc-const-correctness): most visits write.
       if (piece.exists) visit(piece);
     }
   }

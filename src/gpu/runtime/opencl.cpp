@@ -37,7 +37,7 @@ class OpenClRuntime final : public Runtime {
 
   void begin_call() override {
     check_not_forked();
-    slots_.fill(nullptr);
+    forget_bindings();
   }
   // A driver may hold work back until it is flushed.
   void end_call() noexcept override { cl().clFlush(queue_.get()); }
@@ -58,6 +58,8 @@ class OpenClRuntime final : public Runtime {
     slots_.at(slot) = buffer;
     return static_cast<u64>(slot + 1) << kSlotShift | address.offset;
   }
+
+  void forget_bindings() override { slots_.fill(nullptr); }
 
   void copy(Address from, MutableAddress to, std::size_t bytes) override {
     cl_int status = CL_SUCCESS;

@@ -56,6 +56,7 @@ void GpuBackend::superpoint_scores(const ImageView& logits, const MutableImageVi
 void GpuBackend::superpoint_points(const Cells& cells, const DecodePlan& plan,
                                    const SelectionPlan& selection, const PointSink& sink) {
   runtime_->overlap_launches();
+  runtime_->forget_bindings();
   const auto batch = static_cast<u32>(cells.logits.shape.batch);
   Destination list = list_points(gpu_, cells.logits, plan.peaks, selection, sink);
   if (sink.wants_descriptors()) {
