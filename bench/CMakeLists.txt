@@ -9,6 +9,8 @@ if(TARGET keenpoint_opencv)
 endif()
 
 if(keenpoint_has_cuda)
+  add_executable(keenpoint_bench_superpoint gpu_superpoint.cpp)
+  target_link_libraries(keenpoint_bench_superpoint PRIVATE keenpoint_timing keenpoint_internals)
   find_package(CUDAToolkit REQUIRED QUIET)
 endif()
 if(NOT TARGET CUDA::cupti)

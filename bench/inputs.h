@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,16 @@ inline std::vector<Input> tiled_photos(int width, int height) {
   std::vector<Input> inputs;
   for (const test::Photo& photo : test::photos()) inputs.push_back(tiled(photo, width, height));
   return inputs;
+}
+
+// The four that the figures are a mean over, as far as they are at hand.
+inline std::vector<const test::Photo*> chosen_photos() {
+  const std::set<std::string> names{"astronaut", "camera", "coffee", "rocket"};
+  std::vector<const test::Photo*> chosen;
+  for (const test::Photo& photo : test::photos()) {
+    if (names.contains(photo.name)) chosen.push_back(&photo);
+  }
+  return chosen;
 }
 
 // Sizes and pictures that nothing is tuned on.

@@ -14,9 +14,13 @@ target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 
 if(SKBUILD)
   install(TARGETS _core LIBRARY DESTINATION keenpoint COMPONENT python)
-  # Part of nanobind is in the module. Highway and oneTBB are under the project's own licence.
+  # Parts of nanobind and nlohmann/json are in the module. Highway and oneTBB are under the project's own licence.
   file(GLOB_RECURSE nanobind_license "${nanobind_ROOT}/../../nanobind-*.dist-info/LICENSE")
   install(FILES ${nanobind_license} DESTINATION "${SKBUILD_METADATA_DIR}/licenses/nanobind"
+    COMPONENT python)
+  file(GLOB json_license "${FETCHCONTENT_BASE_DIR}/json-src/LICENSE.MIT"
+    "${nlohmann_json_DIR}/../../doc/nlohmann-json3-dev/copyright")
+  install(FILES ${json_license} DESTINATION "${SKBUILD_METADATA_DIR}/licenses/nlohmann_json"
     COMPONENT python)
   return()
 endif()

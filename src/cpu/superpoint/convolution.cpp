@@ -159,7 +159,7 @@ constexpr int kVectors = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 2 : 4;
 #define KP_EACH_ROW(apply) apply(0) apply(1) apply(2) apply(3) apply(4) apply(5)
 #define KP_SUMS(row) a##row, b##row, c##row, e##row
 
-// `ahead` is memory that a later call will need: a line of it is fetched for every few inputs.
+// `ahead` is memory that a later call will need: a little of it is fetched with each input.
 KP_INLINE void multiply_group(const float* in, std::ptrdiff_t in_pitch, const float* matrix,
                               int inputs, int first_output, float* out, std::ptrdiff_t out_pitch,
                               const float* ahead, int ahead_step) {
@@ -171,26 +171,24 @@ KP_INLINE void multiply_group(const float* in, std::ptrdiff_t in_pitch, const fl
   const float* const weights[] = {weights_of(0), weights_of(1), weights_of(2), weights_of(3)};
 #define KP_CLEAR(row) V a##row = hn::Zero(d), b##row = a##row, c##row = a##row, e##row = a##row;
   KP_EACH_ROW(KP_CLEAR)
-  constexpr int kUnrolled = 4;
-  for (std::ptrdiff_t first = 0; first < inputs; first += kUnrolled, ahead += ahead_step) {
-    for (int line = 0; line < ahead_step; line += kPanel) __builtin_prefetch(ahead + line, 0, 2);
-    KP_UNROLL
-    for (std::ptrdiff_t step = 0; step < kUnrolled; ++step) {
-      const std::ptrdiff_t input = first + step;
-      const auto weight = [&](int vector)
-                              KP_LAMBDA { return hn::Load(d, weights[vector] + input * kPanel); };
-      const auto add = [&](int row, V& a, V& b, V& c, V& e) KP_LAMBDA {
-        const V value = hn::Set(d, in[row * in_pitch + input]);
-        a = hn::MulAdd(value, weight(0), a);
-        b = hn::MulAdd(value, weight(1), b);
-        if constexpr (kVectors > 2) {
-          c = hn::MulAdd(value, weight(2), c);
-          e = hn::MulAdd(value, weight(3), e);
-        }
-      };
+  // Unrolled, it makes GCC spill a sum.
+  KP_NO_UNROLL
+  for (std::ptrdiff_t input = 0; input < inputs; ++input, ahead += ahead_step) {
+    __builtin_prefetch(ahead, 0, 2);
+    if constexpr (kVectors > 2) __builtin_prefetch(ahead + kPanel, 0, 2);
+    const auto weight = [&](int vector)
+                            KP_LAMBDA { return hn::Load(d, weights[vector] + input * kPanel); };
+    const auto add = [&](int row, V& a, V& b, V& c, V& e) KP_LAMBDA {
+      const V value = hn::Set(d, in[row * in_pitch + input]);
+      a = hn::MulAdd(value, weight(0), a);
+      b = hn::MulAdd(value, weight(1), b);
+      if constexpr (kVectors > 2) {
+        c = hn::MulAdd(value, weight(2), c);
+        e = hn::MulAdd(value, weight(3), e);
+      }
+    };
 #define KP_ADD(row) add(row, KP_SUMS(row));
-      KP_EACH_ROW(KP_ADD)
-    }
+    KP_EACH_ROW(KP_ADD)
   }
   const auto store = [&](int row, V a, V b, V c, V e) KP_LAMBDA {
     float* const to = out + row * out_pitch + first_output;
@@ -212,11 +210,11 @@ void multiply(const PackedLayer& layer, int index, const float* in, std::ptrdiff
   const int inputs = layer.spec.inputs;
   const int step = kVectors * lanes_of(D());
   const int groups = divide_up(rows, kRowGroup);
-  const int ahead_step = round_up(divide_up(4 * step, groups), kPanel);
+  const int ahead_step = divide_up(step, groups);
   const float* const matrix = layer.matrix(index);
   for (int output = 0; output < layer.spec.outputs; output += step) {
     const float* ahead = matrix + (output + step) * inputs;
-    for (int row = 0; row < rows; row += kRowGroup, ahead += inputs / 4 * ahead_step) {
+    for (int row = 0; row < rows; row += kRowGroup, ahead += inputs * ahead_step) {
       multiply_group(in + row * in_pitch, in_pitch, matrix, inputs, output, out + row * out_pitch,
                      out_pitch, ahead, ahead_step);
     }
