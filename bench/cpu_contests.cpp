@@ -1,6 +1,7 @@
 #include "cpu_contests.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <memory>
 #include <opencv2/features2d.hpp>
@@ -137,11 +138,122 @@ Contest copy_contest(const Grey& image) {
           }};
 }
 
-Contest grey_contest(const Grey& image) {
+cv::Mat in_colour(const Grey& image) {
   cv::Mat colour;
   cv::merge(std::vector<cv::Mat>{as_mat(image), 255 - as_mat(image), as_mat(image) / 2}, colour);
+  return colour;
+}
+
+Contest colour_canny_contest(const Grey& image) {
   return same_map(
-      colour, [](Context& context, auto in, auto out) { to_grey(context, in, out); },
+      in_colour(image), [](Context& context, auto in, auto out) { canny(context, in, out); },
+      [](const auto& in, const auto& out) { cv::Canny(in, out, 50, 150); });
+}
+
+// Wider pixels hold the picture's own values, so they give the results that u8 does.
+template <typename T>
+cv::Mat widened(const Grey& image) {
+  return cv::Mat_<T>(as_mat(image));
+}
+
+// OpenCV's Canny and FAST take only u8, and its corner responses no u16. The peer of a row whose
+// name ends in _vs_u8 is therefore Keenpoint on u8 pixels, with as many threads.
+template <typename Result, typename Run, typename Agree>
+Contest against_u8(const Grey& image, const ImageView& wide, const cv::Mat& owner, Run run,
+                   Agree agree) {
+  const auto results = std::make_shared<std::pair<Result, Result>>();
+  const auto peer = std::make_shared<Context>(ContextOptions{.threads = cv::getNumThreads()});
+  return {[=, kept = owner](Context& context) { run(context, wide, results->first); },
+          [=, &image] { run(*peer, image.view(), results->second); },
+          [=] { return agree(results->first, results->second); }};
+}
+
+template <typename T>
+Contest wide_canny_contest(const Grey& image) {
+  const cv::Mat wide = widened<T>(image);
+  const auto run = [](Context& context, const ImageView& in, cv::Mat& out) {
+    out.create(in.shape.height, in.shape.width, CV_8U);
+    canny(context, in, view_of<uchar>(out));
+  };
+  return against_u8<cv::Mat>(image, view_of<T>(wide), wide, run, same);
+}
+
+template <typename T>
+Contest wide_fast_contest(const Grey& image) {
+  const cv::Mat wide = widened<T>(image);
+  return against_u8<Keypoints>(
+      image, view_of<T>(wide), wide,
+      [](Context& context, const ImageView& in, Keypoints& out) { fast(context, in, out); },
+      [](const Keypoints& a, const Keypoints& b) { return a.xy == b.xy; });
+}
+
+template <typename T>
+Contest wide_response_contest(const Grey& image) {
+  const cv::Mat wide = widened<T>(image);
+  const auto run = [](Context& context, const ImageView& in, cv::Mat& out) {
+    out.create(in.shape.height, in.shape.width, CV_32F);
+    corner_response(context, in, view_of<float>(out));
+  };
+  return against_u8<cv::Mat>(
+      image, view_of<T>(wide), wide, run, [](const cv::Mat& a, const cv::Mat& b) {
+        const double scale = std::pow((std::is_integral_v<T> ? 65535 : 1) / 255.0, 4);
+        return cv::norm(a * scale, b, cv::NORM_INF) <= 1e-5 * cv::norm(b, cv::NORM_INF);
+      });
+}
+
+// OpenCV has no s32 gradients, so its side gives f32.
+template <typename T, typename Gradient>
+Contest wide_sobel_contest(const Grey& image) {
+  const cv::Mat wide = widened<T>(image);
+  const std::array ours{mat_like<Gradient>(image), mat_like<Gradient>(image)};
+  const std::array theirs{mat_like<float>(image), mat_like<float>(image)};
+  return {[=](Context& context) {
+            sobel(context, view_of<T>(wide), view_of<Gradient>(ours[0]),
+                  view_of<Gradient>(ours[1]));
+          },
+          [=] {
+            cv::Sobel(wide, theirs[0], CV_32F, 1, 0);
+            cv::Sobel(wide, theirs[1], CV_32F, 0, 1);
+          },
+          [=] {
+            return same(cv::Mat_<float>(ours[0]), theirs[0]) &&
+                   same(cv::Mat_<float>(ours[1]), theirs[1]);
+          }};
+}
+
+Contest canny_stages_contest(const Grey& image) {
+  const Image magnitude(PixelType::s32, image.shape());
+  const Image sector(PixelType::u8, image.shape());
+  const Image classes(PixelType::u8, image.shape());
+  return same_map(
+      as_mat(image),
+      [=](Context& context, auto in, auto out) {
+        gradient(context, in, magnitude, sector);
+        edge_classes(context, magnitude, sector, classes);
+        hysteresis(context, classes, out);
+      },
+      [](const auto& in, const auto& out) { cv::Canny(in, out, 50, 150); });
+}
+
+Contest harris_stages_contest(const Grey& image) {
+  const Image gx(PixelType::s16, image.shape());
+  const Image gy(PixelType::s16, image.shape());
+  const cv::Mat ours = mat_like<float>(image);
+  const cv::Mat theirs = mat_like<float>(image);
+  const TensorResponseOptions options{.scale = std::pow(255.0 * 3 * 4, -4)};
+  return {[=, &image](Context& context) {
+            sobel(context, image.view(), gx, gy);
+            response_from_gradients(context, gx, gy, view_of<float>(ours), options);
+          },
+          [=, &image] { cv::cornerHarris(as_mat(image), theirs, 3, 3, 0.04); },
+          [=] {
+            return cv::norm(ours, theirs, cv::NORM_INF) <= 1e-3 * cv::norm(theirs, cv::NORM_INF);
+          }};
+}
+
+Contest grey_contest(const Grey& image) {
+  return same_map(
+      in_colour(image), [](Context& context, auto in, auto out) { to_grey(context, in, out); },
       [](const auto& in, const auto& out) { cv::cvtColor(in, out, cv::COLOR_RGB2GRAY); });
 }
 
@@ -167,6 +279,17 @@ const std::vector<Operation>& cpu_operations() {
          return threshold_contest(image, {LevelMethod::otsu}, cv::THRESH_OTSU);
        }},
       {"to_grey", grey_contest},
+      {"canny_colour", colour_canny_contest},
+      {"canny_stages", canny_stages_contest},
+      {"harris_stages", harris_stages_contest},
+      {"sobel_u16", wide_sobel_contest<ushort, int>},
+      {"sobel_f32", wide_sobel_contest<float, float>},
+      {"canny_u16_vs_u8", wide_canny_contest<ushort>},
+      {"canny_f32_vs_u8", wide_canny_contest<float>},
+      {"fast_u16_vs_u8", wide_fast_contest<ushort>},
+      {"fast_f32_vs_u8", wide_fast_contest<float>},
+      {"harris_u16_vs_u8", wide_response_contest<ushort>},
+      {"harris_f32_vs_u8", wide_response_contest<float>},
   };
   return all;
 }

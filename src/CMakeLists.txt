@@ -3,24 +3,25 @@ include(Kernels)
 add_library(keenpoint
   core/array.cpp core/call.cpp core/canny.cpp core/check.cpp core/context.cpp core/corners.cpp
   core/detection.cpp core/device.cpp core/fast.cpp core/fork.cpp core/grey.cpp core/image.cpp core/layout.cpp
-  core/peak_plan.cpp core/peaks.cpp core/shrink.cpp core/sobel.cpp core/superpoint.cpp
-  core/threshold.cpp core/workspace.cpp
+  core/peak_plan.cpp core/peaks.cpp core/shrink.cpp core/sobel.cpp core/structure_tensor.cpp
+  core/superpoint.cpp core/threshold.cpp core/workspace.cpp
 
-  cpu/backend.cpp cpu/candidates.cpp cpu/canny.cpp cpu/corners.cpp cpu/fast.cpp cpu/grey.cpp
-  cpu/hysteresis.cpp cpu/level.cpp cpu/peaks.cpp cpu/platform.cpp cpu/rounds.cpp cpu/selection.cpp
-  cpu/shrink.cpp cpu/sobel.cpp cpu/team.cpp cpu/threshold.cpp
+  cpu/backend.cpp cpu/candidates.cpp cpu/canny.cpp cpu/corners.cpp cpu/edge_stages.cpp
+  cpu/fast.cpp cpu/grey.cpp cpu/hysteresis.cpp cpu/level.cpp cpu/peaks.cpp cpu/platform.cpp
+  cpu/rounds.cpp cpu/selection.cpp cpu/shrink.cpp cpu/sobel.cpp cpu/structure_tensor.cpp
+  cpu/team.cpp cpu/threshold.cpp
   cpu/superpoint/convolution.cpp cpu/superpoint/descriptors.cpp cpu/superpoint/network.cpp
   cpu/superpoint/packed.cpp cpu/superpoint/scores.cpp
 
   superpoint/model.cpp superpoint/safetensors.cpp superpoint/weights.cpp
 
   gpu/backend.cpp gpu/canny.cpp gpu/copy.cpp gpu/corners.cpp gpu/destination.cpp gpu/fast.cpp gpu/grey.cpp gpu/peaks.cpp
-  gpu/selection.cpp gpu/shrink.cpp gpu/sobel.cpp gpu/threshold.cpp
+  gpu/selection.cpp gpu/shrink.cpp gpu/sobel.cpp gpu/structure_tensor.cpp gpu/threshold.cpp
   gpu/superpoint/decode.cpp gpu/superpoint/network.cpp gpu/superpoint/weights.cpp)
 add_library(keenpoint::keenpoint ALIAS keenpoint)
 
-set(kernels canny copy decode describe emit fast grey level network peaks rank response rounds shrink
-  sobel space threshold)
+set(kernels canny copy decode describe edges emit fast grey level network peaks rank response rounds
+  shrink sobel space structure threshold)
 keenpoint_add_cuda(keenpoint ${kernels} hopper tensor)
 keenpoint_add_opencl(keenpoint ${kernels})
 keenpoint_add_hip(keenpoint ${kernels})

@@ -23,7 +23,8 @@ endfunction()
 keenpoint_add_tests(keenpoint_tests
   canny_test.cpp context_test.cpp corners_test.cpp decode_test.cpp errors_test.cpp fast_test.cpp grey_test.cpp
   khronos_test.cpp level_test.cpp peaks_test.cpp photos_test.cpp selection_test.cpp shrink_test.cpp
-  sobel_test.cpp superpoint_test.cpp threshold_test.cpp views_test.cpp weights_test.cpp)
+  sobel_test.cpp stages_test.cpp superpoint_test.cpp threshold_test.cpp types_test.cpp
+  views_test.cpp weights_test.cpp)
 
 if(keenpoint_has_cuda)
   find_package(CUDAToolkit REQUIRED QUIET)

@@ -22,7 +22,7 @@ struct Results {
     canny(context, image.view(), edges.out(), {level * 1.0, level * 3.0});
     threshold(context, image.view(), binary.out(), {.level = LevelMethod::otsu, .max_value = 2.5});
     corner_response(context, image.view(), response.out(), {CornerMethod::shi_tomasi});
-    fast(context, image.view(), corners, {.threshold = level});
+    fast(context, image.view(), corners, {.threshold = level * 1.0});
     shi_tomasi(context, image.view(), features,
                {.selection = {.max_points = 200, .min_distance = 4}});
   }

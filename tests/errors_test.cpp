@@ -33,7 +33,7 @@ TEST_F(Errors, NameABadImage) {
   expect_refusal("image is 65536x65536; allowed: up to 4294967295 pixels",
                  [&] { harris(shaped({65536, 65536})); });
   expect_refusal("image.batch is -1", [&] { threshold(shaped({1, 1, 1, -1}), {}); });
-  expect_refusal("image.channels is 3; allowed: 1", [&] { canny(shaped({2, 2, 3})); });
+  expect_refusal("classes.channels is 3; allowed: 1", [&] { hysteresis(shaped({2, 2, 3})); });
   expect_refusal("image.channels is 2; allowed: 1, 3 or 4", [&] { to_grey(shaped({2, 2, 2})); });
   expect_refusal("image.batch is 2; allowed: 1", [&] { fast(shaped({2, 2, 1, 2})); });
   expect_refusal("image.strides is",
@@ -43,8 +43,10 @@ TEST_F(Errors, NameABadImage) {
 TEST_F(Errors, NameAWrongType) {
   Grid<float> floats(20, 10);
   const Grid<std::uint16_t> deep(20, 10);
-  expect_refusal<InvalidType>("fast: image.type is f32; allowed: u8", [&] { fast(floats.view()); });
-  expect_refusal<InvalidType>("scores.type is u16; allowed: u8 or f32", [&] { nms(deep.view()); });
+  const Grid<std::int32_t> whole(20, 10);
+  expect_refusal<InvalidType>("fast: image.type is s32; allowed: u8, u16, f16, bf16, f32 or f64",
+                              [&] { fast(whole.view()); });
+  expect_refusal<InvalidType>("scores.type is s32; allowed: u8,", [&] { nms(whole.view()); });
   expect_refusal<InvalidType>("out.type is f32; allowed: u8",
                               [&] { canny(context_, in_, floats.out()); });
   expect_refusal<InvalidType>("image.type is u16; allowed: u8",
@@ -88,6 +90,29 @@ TEST_F(Errors, NameABadOption) {
                  [&] { threshold(in_, {.level = PerImage(values)}); });
   expect_refusal("max_value[0] is nan",
                  [&] { threshold(in_, {.max_value = PerImage(values.data(), 1)}); });
+}
+
+TEST_F(Errors, NameABadArgumentOfAStage) {
+  const Grid<float> floats(20, 10);
+  const Grid<std::int16_t> shorts(20, 10);
+  Grid<float> sums(20, 10);
+  const ImageView map = floats.view();
+  expect_refusal("threshold is 0.5; allowed: a whole number, for u8", [&] { fast(in_, {0.5}); });
+  expect_refusal("fast: threshold is -1; allowed: 0 or more", [&] { fast(map, {-1}); });
+  expect_refusal<InvalidType>("magnitude.type is u8; allowed: s32, s64 or f32",
+                              [&] { edge_classes(in_, in_); });
+  expect_refusal("sector is 5x5; allowed: 20x10", [&] { edge_classes(map, in_.crop(0, 0, 5, 5)); });
+  expect_refusal("edge_classes: high is nan", [&] { edge_classes(map, in_, {0, kNan}); });
+  expect_refusal("out is memory that overlaps classes",
+                 [&] { hysteresis(context_, out_.view(), out_.out()); });
+  expect_refusal<InvalidType>("gy.type is s16; allowed: f32",
+                              [&] { structure_tensor(map, shorts.view()); });
+  expect_refusal("structure_tensor: block is 0", [&] { structure_tensor(map, map, 0); });
+  expect_refusal("xy is memory that overlaps xx",
+                 [&] { structure_tensor(context_, map, map, sums.out(), sums.out(), sums.out()); });
+  expect_refusal("yy is 5x5; allowed: 20x10",
+                 [&] { response_from_tensor(map, map, map.crop(0, 0, 5, 5)); });
+  expect_refusal("scale is nan", [&] { response_from_gradients(map, map, {.scale = kNan}); });
 }
 
 TEST_F(Errors, NameABadSelection) {

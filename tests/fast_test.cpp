@@ -10,9 +10,10 @@ void expect_fast(const Grey& image, const FastOptions& options, const Keypoints&
 
 TEST(Fast, MatchesTheReference) {
   for_each_shape([](Shape shape, Random& random) {
-    const FastOptions options{.threshold = random.pick({0, 1, 10, 20, 20, 40, 127, 128, 254, 255}),
-                              .nms = !random.one_in(3),
-                              .ties = any_ties(random)};
+    const FastOptions options{
+        .threshold = random.pick<double>({0, 1, 10, 20, 20, 40, 127, 128, 254, 255}),
+        .nms = !random.one_in(3),
+        .ties = any_ties(random)};
     const auto images = any_pictures(shape, random);
     expect_detector(fast, reference::fast, images, options, ListSetup::draw(shape, random), random);
   });
@@ -46,7 +47,7 @@ TEST(Fast, FindsTheSamePointsInTheNegative) {
   Random random(2);
   for (int round = 0; round < 30; ++round) {
     Grey image = any_picture(90, 50, random);
-    const FastOptions options{.threshold = random.between(0, 60), .ties = any_ties(random)};
+    const FastOptions options{.threshold = 1.0 * random.between(0, 60), .ties = any_ties(random)};
     const Keypoints points = fast(image.view(), options);
     for (auto& value : image.values) value = 255 - value;
     expect_same_points(fast(image.view(), options), points);

@@ -100,7 +100,7 @@ TEST_F(Khronos, HarrisLists) {
 TEST_F(Khronos, FastCounts) {
   struct Row {
     const char* image;
-    int threshold;
+    double threshold;
     std::size_t all;
     std::size_t suppressed;
   };

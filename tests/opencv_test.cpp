@@ -112,7 +112,12 @@ TEST_F(OpenCv, GivesTheSameSobel) {
 }
 
 TEST_F(OpenCv, GivesTheSameCanny) {
-  for (const Grey& image : pictures()) {
+  std::vector<Grey> images = pictures();
+  for (const Photo& photo : photos()) {
+    if (photo.pixels.channels > 1) images.push_back(photo.pixels);
+  }
+  images.emplace_back(70, 40, 4).values = noise(4 * 70, 40).values;
+  for (const Grey& image : images) {
     for (CannyOptions options : {CannyOptions{50, 150, 3}, {1800, 600.5, 5}, {8000, 24001, 7}}) {
       for (const Norm norm : {Norm::l1, Norm::l2}) {
         options.norm = norm;
@@ -139,7 +144,7 @@ TEST_F(OpenCv, GivesTheSameFastListUnderStrictTies) {
         expected.xy.push_back({point.pt.x, point.pt.y});
         expected.score.push_back(point.response);
       }
-      const FastOptions options{level, suppress, Ties::strict};
+      const FastOptions options{1.0 * level, suppress, Ties::strict};
       on_every_engine([&](Context& context) {
         Keypoints ours;
         fast(context, image.view(), ours, options);

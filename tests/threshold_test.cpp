@@ -81,17 +81,50 @@ MapCall threshold_with(const ThresholdOptions& options) {
 TEST(Threshold, MatchesTheReference) {
   for_each_shape([](Shape shape, Random& random) {
     shape.channels = random.between(1, 4);
-    visit_type(static_cast<PixelType>(random.between(0, 6)),
-               [&]<typename T>(T) { if constexpr (std::is_arithmetic_v<T>) expect_threshold<T>(shape, random); });
+    visit_type(static_cast<PixelType>(random.between(0, 6)), [&]<typename T>(T) {
+      if constexpr (std::is_arithmetic_v<T>) expect_threshold<T>(shape, random);
+    });
   });
 }
 
 TEST(Threshold, MatchesTheReferenceOnManyDrawsOfEveryType) {
   Random random(1);
   for (int round = 0; round < 700; ++round) {
-    visit_type(static_cast<PixelType>(round % 7),
-               [&]<typename T>(T) { if constexpr (std::is_arithmetic_v<T>) expect_threshold<T>({67, 2, 1, 2}, random); });
+    visit_type(static_cast<PixelType>(round % 7), [&]<typename T>(T) {
+      if constexpr (std::is_arithmetic_v<T>) expect_threshold<T>({67, 2, 1, 2}, random);
+    });
   }
+}
+
+// Every value of the type. `levels` are pairs of a level and the nearest value to it.
+template <typename T>
+void expect_16_bit_floats(std::initializer_list<std::pair<double, double>> levels) {
+  Grid<T> image(256, 256);
+  for (std::size_t i = 0; i < image.values.size(); ++i) image.values[i].bits = i;
+  Random random(1);
+  for (const auto& level : levels) {
+    for (int i = 0; i < 5; ++i) {
+      const auto mode = static_cast<ThresholdMode>(i);
+      const auto floats =
+          reference::threshold(convert<float>(image), mode, level.second, level.second);
+      Grid<T> expected = convert<T>(floats);
+      for (std::size_t j = 0; j < image.values.size(); ++j) {
+        if (std::isnan(floats.values[j])) expected.values[j] = image.values[j];
+      }
+      expect_map(image, expected, [&](Context& context, const auto& in, const auto& out) {
+        const Array<double> placed = place(context, {level.first}, random);
+        ThresholdOptions options{level.first, level.first, mode};
+        if (random.one_in(2)) options.level = PerImage(placed);
+        threshold(context, in, out, options);
+      });
+    }
+  }
+}
+
+TEST(Threshold, RoundsItsValuesToA16BitFloat) {
+  expect_16_bit_floats<Half>({{0.1, 0.0999755859375}, {0, 0}, {-2051, -2052}, {1e6, kInfinity}});
+  expect_16_bit_floats<BFloat16>(
+      {{0.1, 0.10009765625}, {0, 0}, {-257, -256}, {-1e300, -kInfinity}});
 }
 
 TEST(Threshold, ZeroesFloatsThatEqualTheLevel) {

@@ -15,8 +15,10 @@ struct CannyOptions {
   Norm norm = Norm::l1;
 };
 
-/// Writes 255 on the edges of a grey u8 image and 0 elsewhere, as OpenCV does: with no blur and a
-/// replicated border, whose pixels can be edges. `out` is u8 and must not overlap the image.
+/// Writes 255 on the edges of a u8, u16 or float image and 0 elsewhere, as OpenCV does: with no
+/// blur and a replicated border, whose pixels can be edges. Of 3 or 4 channels, each pixel takes
+/// the one with the greatest gradient. `out` is u8 with one channel, and must not overlap the
+/// image.
 void canny(Context& context, const ImageView& image, const MutableImageView& out,
            const CannyOptions& options = {});
 Image canny(const ImageView& image, const CannyOptions& options = {});

@@ -21,8 +21,8 @@ struct ResponseOptions {
       ColorOrder::rgb;  ///< Of an image with 3 or 4 channels, which is turned to grey.
 };
 
-/// Writes the f32 response of a u8 image, scaled as in OpenCV, with the reflect101 border.
-/// `out` must not overlap the image.
+/// Writes the f32 response of a u8, u16 or float image, scaled as in OpenCV, with the reflect101
+/// border. `out` must not overlap the image.
 void corner_response(Context& context, const ImageView& image, const MutableImageView& out,
                      const ResponseOptions& options = {});
 Image corner_response(const ImageView& image, const ResponseOptions& options = {});
@@ -41,7 +41,7 @@ struct CornerOptions {
       ColorOrder::rgb;  ///< Of an image with 3 or 4 channels, which is turned to grey.
 };
 
-/// Finds the 3x3 maxima of the response that lie at least one pixel inside a u8 image. Points
+/// Finds the 3x3 maxima of the response that lie at least one pixel inside the image. Points
 /// are in rank order, and their scores are responses.
 void harris(Context& context, const ImageView& image, const PointsOutput& out,
             const CornerOptions& options = {});

@@ -9,16 +9,18 @@
 namespace keenpoint {
 
 struct FastOptions {
-  int threshold = 20;  ///< 0 to 255.
-  bool nms = true;     ///< Keeps only 3x3 maxima of the score, and no score of 0.
+  /// In the pixels' own units: not negative and, for u8 or u16, a value of that type.
+  double threshold = 20;
+  bool nms = true;  ///< Keeps only 3x3 maxima of the score, and no score of 0.
   Ties ties = Ties::last;
   Selection selection{};
   ColorOrder color =
       ColorOrder::rgb;  ///< Of an image with 3 or 4 channels, which is turned to grey.
 };
 
-/// Finds the corners of a u8 image that lie at least 3 pixels inside it. A score is the
-/// largest threshold at which the pixel is still a corner.
+/// Finds the corners of a u8, u16 or float image that lie at least 3 pixels inside it. A score is
+/// the largest threshold at which the pixel is still a corner or, for floats, the least at which it
+/// no longer is.
 ///
 /// Points are in raster order, or in rank order with `max_points` or `min_distance`.
 void fast(Context& context, const ImageView& image, const PointsOutput& out,

@@ -25,6 +25,7 @@ constexpr decltype(auto) visit_type(PixelType type, Visit&& visit) {
     case PixelType::f64: return visit(double{});
     case PixelType::f16: return visit(Half{});
     case PixelType::bf16: return visit(BFloat16{});
+    case PixelType::s64: return visit(std::int64_t{});
     default: return visit(std::uint8_t{});
   }
 }
@@ -41,6 +42,13 @@ consteval PixelType pixel_type_of() {
 /// The bytes in one value.
 constexpr int size_of(PixelType type) {
   return visit_type(type, [](auto zero) { return static_cast<int>(sizeof zero); });
+}
+
+/// The type as which a filter reads an image: f16, bf16 and f64 become f32.
+constexpr PixelType working_type(PixelType type) {
+  const bool is_converted =
+      type == PixelType::f16 || type == PixelType::bf16 || type == PixelType::f64;
+  return is_converted ? PixelType::f32 : type;
 }
 
 /// "u8", "f32" and so on.

@@ -7,6 +7,7 @@
 #include "keenpoint/context.h"
 #include "keenpoint/corners.h"
 #include "keenpoint/device.h"
+#include "keenpoint/edge_stages.h"
 #include "keenpoint/error.h"
 #include "keenpoint/fast.h"
 #include "keenpoint/grey.h"
@@ -17,6 +18,7 @@
 #include "keenpoint/peaks.h"
 #include "keenpoint/shrink.h"
 #include "keenpoint/sobel.h"
+#include "keenpoint/structure_tensor.h"
 #include "keenpoint/superpoint.h"
 #include "keenpoint/threshold.h"
 // IWYU pragma: end_exports

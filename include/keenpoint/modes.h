@@ -3,8 +3,8 @@
 
 namespace keenpoint {
 
-enum class PixelType { u8, u16, s16, u32, s32, f32, f64, f16, bf16 };
-constexpr int kPixelTypeCount = 9;
+enum class PixelType { u8, u16, s16, u32, s32, f32, f64, f16, bf16, s64 };
+constexpr int kPixelTypeCount = 10;
 
 /// The bits of an f16 and of a bf16 value.
 struct Half {

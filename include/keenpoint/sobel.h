@@ -20,10 +20,13 @@ struct Gradients {
 };
 
 /// The type of the gradients, which is wide enough never to saturate.
-constexpr PixelType sobel_type(int size) { return size == 7 ? PixelType::s32 : PixelType::s16; }
+constexpr PixelType sobel_type(int size, PixelType image = PixelType::u8) {
+  if (working_type(image) == PixelType::f32) return PixelType::f32;
+  return image == PixelType::u8 && size != 7 ? PixelType::s16 : PixelType::s32;
+}
 
-/// Both unscaled gradients of a u8 image. Positive means brighter to the right, or below.
-/// The three views must not overlap.
+/// Both unscaled gradients of a u8, u16 or float image. Positive means brighter to the right, or
+/// below. The three views must not overlap.
 void sobel(Context& context, const ImageView& image, const MutableImageView& gx,
            const MutableImageView& gy, const SobelOptions& options = {});
 Gradients sobel(const ImageView& image, const SobelOptions& options = {});

@@ -23,8 +23,8 @@ struct ThresholdOptions {
   ThresholdMode mode = ThresholdMode::binary;
 };
 
-/// Thresholds each value of an image of any type with 1 to 4 channels. A NaN pixel gives 0, or
-/// itself under `trunc`. `out` has the image's type and shape, and may be the very same view.
+/// Thresholds each value of an image of any type but s64 with 1 to 4 channels. A NaN pixel gives 0,
+/// or itself under `trunc`. `out` has the image's type and shape, and may be the very same view.
 void threshold(Context& context, const ImageView& image, const MutableImageView& out,
                const ThresholdOptions& options);
 Image threshold(const ImageView& image, const ThresholdOptions& options);

@@ -22,6 +22,7 @@ _Color: TypeAlias = Literal["rgb", "bgr"]
 _Ties: TypeAlias = Literal["last", "strict", "all"]
 _Sampling: TypeAlias = Literal["legacy", "centred"]
 _Method: TypeAlias = Literal["otsu", "triangle"]
+_Corner: TypeAlias = Literal["harris", "shi_tomasi"]
 _Values: TypeAlias = float | Sequence[float] | _DLPack
 
 class DeviceError(RuntimeError): ...
@@ -66,6 +67,14 @@ class _Response(_Grey, total=False):
     block: int
     size: int
     k: float
+    threshold: float | None
+
+class _Tensor(_Map, total=False):
+    block: int
+
+class _TensorResponse(_Tensor, total=False):
+    k: float
+    scale: float
     threshold: float | None
 
 class _Nms(_Map, total=False):
@@ -134,11 +143,59 @@ def canny(image: _Images, low: float, high: float, **options: Unpack[_Canny]) ->
 def canny(image: _Image, low: float, high: float, **options: Unpack[_Canny]) -> Any: ...
 @overload
 def corner_response(
-    image: _Images, method: Literal["harris", "shi_tomasi"] = "harris", **options: Unpack[_Response]
+    image: _Images, method: _Corner = "harris", **options: Unpack[_Response]
 ) -> list[Any]: ...
 @overload
 def corner_response(
-    image: _Image, method: Literal["harris", "shi_tomasi"] = "harris", **options: Unpack[_Response]
+    image: _Image, method: _Corner = "harris", **options: Unpack[_Response]
+) -> Any: ...
+@overload
+def gradient(image: _Images, **options: Unpack[_Canny]) -> list[tuple[Any, Any]]: ...
+@overload
+def gradient(image: _Image, **options: Unpack[_Canny]) -> tuple[Any, Any]: ...
+@overload
+def edge_classes(
+    magnitude: _Images, sector: _Images, low: float, high: float, **options: Unpack[_Map]
+) -> list[Any]: ...
+@overload
+def edge_classes(
+    magnitude: _Image, sector: _Image, low: float, high: float, **options: Unpack[_Map]
+) -> Any: ...
+@overload
+def hysteresis(classes: _Images, **options: Unpack[_Map]) -> list[Any]: ...
+@overload
+def hysteresis(classes: _Image, **options: Unpack[_Map]) -> Any: ...
+@overload
+def structure_tensor(
+    gx: _Images, gy: _Images, **options: Unpack[_Tensor]
+) -> list[tuple[Any, Any, Any]]: ...
+@overload
+def structure_tensor(
+    gx: _Image, gy: _Image, **options: Unpack[_Tensor]
+) -> tuple[Any, Any, Any]: ...
+@overload
+def response_from_tensor(
+    xx: _Images,
+    xy: _Images,
+    yy: _Images,
+    method: _Corner = "harris",
+    **options: Unpack[_TensorResponse],
+) -> list[Any]: ...
+@overload
+def response_from_tensor(
+    xx: _Image,
+    xy: _Image,
+    yy: _Image,
+    method: _Corner = "harris",
+    **options: Unpack[_TensorResponse],
+) -> Any: ...
+@overload
+def response_from_gradients(
+    gx: _Images, gy: _Images, method: _Corner = "harris", **options: Unpack[_TensorResponse]
+) -> list[Any]: ...
+@overload
+def response_from_gradients(
+    gx: _Image, gy: _Image, method: _Corner = "harris", **options: Unpack[_TensorResponse]
 ) -> Any: ...
 @overload
 def nms(scores: _Images, radius: int = 1, **options: Unpack[_Nms]) -> list[Any]: ...
@@ -167,7 +224,7 @@ def threshold_level(
 @overload
 def fast(
     image: _Image,
-    threshold: int = 20,
+    threshold: float = 20,
     *,
     layout: _Single | None = None,
     padded: Literal[False] = False,
@@ -176,7 +233,7 @@ def fast(
 @overload
 def fast(
     image: _Image,
-    threshold: int = 20,
+    threshold: float = 20,
     *,
     layout: _Batched,
     padded: Literal[False] = False,
@@ -185,7 +242,7 @@ def fast(
 @overload
 def fast(
     image: _Image,
-    threshold: int = 20,
+    threshold: float = 20,
     *,
     layout: _Single | _Batched | None = None,
     padded: Literal[True],
@@ -194,7 +251,7 @@ def fast(
 @overload
 def fast(
     image: _Images,
-    threshold: int = 20,
+    threshold: float = 20,
     *,
     layout: _Single | None = None,
     padded: Literal[False] = False,
@@ -203,7 +260,7 @@ def fast(
 @overload
 def fast(
     image: _Images,
-    threshold: int = 20,
+    threshold: float = 20,
     *,
     layout: _Single | None = None,
     padded: Literal[True],

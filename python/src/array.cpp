@@ -71,7 +71,8 @@ void* address_of_buffer(nb::handle array) {
 }  // namespace
 
 const char* dtype_of(PixelType type) {
-  constexpr std::array kNames{"uint8", "uint16", "int16", "uint32", "int32", "float32", "float64", "float16", "bfloat16"};
+  constexpr std::array kNames{"uint8",   "uint16",  "int16",   "uint32",   "int32",
+                              "float32", "float64", "float16", "bfloat16", "int64"};
   return kNames[static_cast<int>(type)];
 }
 
@@ -218,10 +219,9 @@ nb::object allocate(const nb::tuple& shape, const std::string& dtype, nb::handle
   if (zeroed) copy(default_context(device), {std::vector<std::byte>(bytes).data()}, address, bytes);
   const nb::capsule owner(buffer.release(),
                           [](void* owned) noexcept { delete static_cast<Buffer*>(owned); });
-  return nb::cast(nb::ndarray<nb::array_api>(
-      address.base, extents.size(), extents.data(), owner, nullptr,
-      dlpack_type(type),
-      dlpack_kind(device), device.index));
+  return nb::cast(nb::ndarray<nb::array_api>(address.base, extents.size(), extents.data(), owner,
+                                             nullptr, dlpack_type(type), dlpack_kind(device),
+                                             device.index));
 }
 
 }  // namespace keenpoint::python

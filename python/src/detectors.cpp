@@ -24,7 +24,7 @@ nb::object run_detector(void (*detector)(Context&, const ImageView&, const Point
   });
 }
 
-nb::object call_fast(nb::handle image, int threshold, bool nms, Word ties, Word color,
+nb::object call_fast(nb::handle image, double threshold, bool nms, Word ties, Word color,
                      KP_CHOICE_PARAMETERS) {
   const Check check("fast");
   return run_detector(fast, {threshold, nms, ties_of(check, ties), {}, color_of(check, color)},
@@ -61,18 +61,19 @@ nb::object call_peaks(nb::handle scores, int radius, double threshold, Word ties
 }  // namespace
 
 void bind_detectors(nb::module_& module) {
-  module.def("fast", call_fast, "image"_a.none(), "threshold"_a = 20, nb::kw_only(), "nms"_a = true,
-             "ties"_a = "last", "color"_a = "rgb", KP_CHOICE_KEYWORDS,
-             with_selection(R"(Finds the FAST-9 corners of a uint8 image. Colour is turned to grey.
+  module.def("fast", call_fast, "image"_a.none(), "threshold"_a = 20.0, nb::kw_only(),
+             "nms"_a = true, "ties"_a = "last", "color"_a = "rgb", KP_CHOICE_KEYWORDS,
+             with_selection(R"(Finds the FAST-9 corners of an image. Colour is turned to grey.
 
-A score is the largest `threshold`, 0 to 255, at which the pixel is still a corner. `nms` keeps only
-3x3 maxima. Points are in raster order unless `max_points` or `min_distance` is given.)")
+Pixels are uint8, uint16 or floats, and `threshold` is in their units. A score is the largest at
+which the pixel is still a corner or, for floats, the least at which it no longer is. `nms` keeps
+only 3x3 maxima. Points are in raster order unless `max_points` or `min_distance` is given.)")
                  .c_str());
 
   module.def("harris", call_harris, "image"_a.none(), nb::kw_only(), "block"_a = 3, "size"_a = 3,
              "k"_a = 0.04, "quality"_a = 0.01, "threshold"_a = nb::none(), "ties"_a = "last",
              "color"_a = "rgb", KP_CHOICE_KEYWORDS,
-             with_selection(R"(Finds the Harris corners of a uint8 image, strongest first.
+             with_selection(R"(Finds the Harris corners of an image, strongest first.
 
 They are the 3x3 maxima of `corner_response` that are above `threshold` or, without one, above
 `quality` times the greatest response under the mask. Colour is turned to grey.)")

@@ -50,9 +50,9 @@ Layout Layout::of_mask(const Array& mask) const {
 
 MutableImageView Layout::view(const Array& array) const {
   if (const auto type = pixel_type_named(array.dtype)) return view_as(array, *type);
-  array.check.refuse<InvalidType>(
-      concat(array.name, ".dtype"), array.dtype,
-      "uint8 or, where the operation takes them, uint16, int16, uint32, int32 or a float type");
+  array.check.refuse<InvalidType>(concat(array.name, ".dtype"), array.dtype,
+                                  "uint8 or, where the operation takes them, uint16, int16, "
+                                  "uint32, int32, int64 or a float type");
 }
 
 MutableImageView Layout::view_of_mask(const Array& mask) const {

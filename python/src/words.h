@@ -35,6 +35,14 @@ inline Ties ties_of(const Check& check, Word word) {
   return choose<Ties>(check, "ties", word, {"last", "strict", "all"});
 }
 
+inline Norm norm_of(const Check& check, Word word) {
+  return choose<Norm>(check, "norm", word, {"l1", "l2"});
+}
+
+inline CornerMethod method_of(const Check& check, Word word) {
+  return choose<CornerMethod>(check, "method", word, {"harris", "shi_tomasi"});
+}
+
 inline ColorOrder color_of(const Check& check, Word word) {
   return choose<ColorOrder>(check, "color", word, {"rgb", "bgr"});
 }

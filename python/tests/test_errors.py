@@ -11,11 +11,12 @@ NAMES = {"kp": kp, "np": np, "a": np.zeros((8, 9), np.uint8)}
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        ("kp.fast(a.astype('i8'))", "fast: image.dtype is int64; allowed: uint8"),
+        ("kp.fast(a.astype('i8'))", "fast: image.type is s64; allowed: u8, u16,"),
         ("kp.threshold(a.astype('>u2'), 1)", "image.dtype is big-endian uint16"),
         ("kp.threshold(a > 0, 1)", "image.dtype is bool"),
-        ("kp.nms(a.astype('f2'))", "scores.dtype is float16"),
-        ("kp.canny(a.astype('f4'), 1, 2)", "canny: image.type is f32; allowed: u8"),
+        ("kp.nms(a.astype('f8'))", "scores.type is f64"),
+        ("kp.canny(a.astype('i2'), 1, 2)", "canny: image.type is s16; allowed: u8"),
+        ("kp.structure_tensor(a.astype('i2'), None)", "gy is of type NoneType"),
         ("kp.fast(None)", "image is of type NoneType"),
         ("kp.fast('photo.jpg')", "image is of type str"),
         ("kp.fast([[1, 2], [3, 4]])", "image is of type list"),
@@ -34,7 +35,8 @@ def test_type_errors(call, message):
     [
         ("kp.fast(a, 300)", "fast: threshold is 300; allowed: 0 to 255"),
         ("kp.canny(a, float('nan'), 2)", "low is nan"),
-        ("kp.canny(np.dstack([a] * 3), 1, 2)", "channels is 3; allowed: 1, which to_grey gives"),
+        ("kp.fast(a, 0.5)", "threshold is 0.5; allowed: a whole number"),
+        ("kp.structure_tensor(a, a, out=(a, a))", "out is not a triple"),
         ("kp.fast(np.stack([a] * 3))", "image.shape is (3, 8, 9); allowed: (H, W),"),
         ("kp.fast(a[0])", "image.shape is (9,)"),
         ("kp.fast(a[None, None, None])", "image.ndim is 5"),

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 
 #include "core/point_sink.h"
 #include "core/workspace.h"
@@ -34,6 +35,10 @@ struct SelectionPlan {
   u32 limit;    // The most points that an image may give.
 };
 
+// The gradients gx and gy, or their products xx, xy and yy.
+using TensorTerms = std::span<const ImageView>;
+using TensorOutput = std::span<const MutableImageView, 3>;
+
 class Model;
 
 inline Shape cells_of(Shape image, int channels = 1) {
@@ -61,6 +66,7 @@ struct DecodePlan {
 
 // Operations get valid arguments, and views that are on the back end's device, aligned to their
 // type and interleaved without gaps inside each row. Row and image strides may have any sign.
+// Filters and detectors get u8, u16 or f32 pixels.
 class Backend {
  public:
   explicit Backend(Device device) : device_(device), workspace_(device, [this] { wait(); }) {}
@@ -86,12 +92,23 @@ class Backend {
                          const ThresholdPlan& plan) = 0;
   virtual void threshold_level(const ImageView& image, ArrayView<double> levels,
                                LevelMethod method) = 0;
+  // From one channel of f16, bf16 or f64.
+  virtual void to_f32(const ImageView& image, const MutableImageView& out) = 0;
   virtual void to_grey(const ImageView& image, const MutableImageView& out, ColorOrder order) = 0;
   virtual void shrink(const ImageView& image, const MutableImageView& out, ShrinkMode mode) = 0;
   virtual void sobel(const ImageView& image, const MutableImageView& gx, const MutableImageView& gy,
                      const SobelOptions& options) = 0;
+  // These two also take colour, whose channels may be planes.
+  virtual void gradient(const ImageView& image, const MutableImageView& magnitude,
+                        const MutableImageView& sector, const GradientPlan& plan) = 0;
   virtual void canny(const ImageView& image, const MutableImageView& out,
                      const CannyPlan& plan) = 0;
+  virtual void edge_classes(const ImageView& magnitude, const ImageView& sector,
+                            const MutableImageView& out, const EdgeLimits& limits) = 0;
+  virtual void hysteresis(const ImageView& classes, const MutableImageView& out) = 0;
+  virtual void structure_tensor(TensorTerms gradients, TensorOutput out, int block) = 0;
+  virtual void tensor_response(TensorTerms terms, const MutableImageView& out,
+                               const ResponsePlan& plan) = 0;
   virtual void corner_response(const ImageView& image, const MutableImageView& out,
                                const ResponsePlan& plan) = 0;
   virtual void nms(const ImageView& scores, const MutableImageView& out, const PeakPlan& plan) = 0;

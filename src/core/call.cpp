@@ -64,11 +64,30 @@ ImageView Call::strided_input(Name name, const ImageView& view) {
   return {stand_in, view.type, view.shape, view.strides};
 }
 
+ImageView Call::in_working_type(const ImageView& pixels) {
+  if (pixels.type == working_type(pixels.type)) return pixels;
+  MutableImageView floats = backend_.workspace().take_image(PixelType::f32, pixels.shape);
+  if (has_packed_rows(pixels)) {
+    backend_.to_f32(as_one_channel(pixels), as_one_channel(floats));
+    return floats;
+  }
+  floats.strides = Strides::planar(floats.type, floats.shape);
+  for (int i = 0; i < pixels.shape.channels; ++i)
+    backend_.to_f32(pixels.channel(i), floats.channel(i));
+  return floats;
+}
+
+ImageView Call::colour_input(Name name, const ImageView& view) {
+  const bool is_planar = view.strides.pixel == size_of(view.type);
+  return in_working_type(is_planar ? strided_input(name, view) : input(name, view));
+}
+
 ImageView Call::grey_input(Name name, const ImageView& view, ColorOrder order) {
   check_.choice("color", order, ColorOrder::bgr);
-  const ImageView pixels = input(name, view);
+  const ImageView pixels = working_input(name, view);
   if (view.shape.channels == 1) return pixels;
-  const MutableImageView grey = backend_.workspace().take_image(view.type, grey_shape(view.shape));
+  const MutableImageView grey =
+      backend_.workspace().take_image(pixels.type, grey_shape(view.shape));
   backend_.to_grey(pixels, grey, order);
   return grey;
 }

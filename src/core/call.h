@@ -31,7 +31,13 @@ class Call {
   MutableImageView output(Name name, const MutableImageView& view);
   // As `input`, for back ends that take any strides.
   ImageView strided_input(Name name, const ImageView& view);
-  // As `input`, with colour turned to grey.
+  // As `input`, in the image's working type.
+  ImageView working_input(Name name, const ImageView& view) {
+    return in_working_type(input(name, view));
+  }
+  // As `working_input`, but channels that are planes stay so.
+  ImageView colour_input(Name name, const ImageView& view);
+  // As `working_input`, with colour turned to grey.
   ImageView grey_input(Name name, const ImageView& view, ColorOrder order);
   PerImage input(Name name, PerImage values);
   ArrayView<double> output(Name name, ArrayView<double> values);
@@ -46,11 +52,12 @@ class Call {
   };
 
   [[nodiscard]] bool is_ready(const ImageView& view) const;
+  ImageView in_working_type(const ImageView& pixels);
 
   DefaultFloatMode float_mode_;
   Check check_;
   Backend& backend_;
-  std::array<StagedOutput, 2> staged_;
+  std::array<StagedOutput, 3> staged_;
   std::size_t staged_count_ = 0;
   bool touches_host_ = false;
 };

@@ -98,6 +98,11 @@ void Check::image(Name name, const ImageView& view, Types types,
   }
 }
 
+void Check::picture(Name name, const ImageView& view) const {
+  using enum PixelType;
+  image(name, view, {u8, u16, f16, bf16, f32, f64}, {1, 3, 4});
+}
+
 void Check::output(Name name, const ImageView& view, PixelType type, Shape shape) const {
   image(name, view, {type}, {shape.channels});
   same_shape(name, view.shape, shape);

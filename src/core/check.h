@@ -54,6 +54,8 @@ class Check {
   // And it has one of these types and channel counts.
   void image(Name name, const ImageView& view, Types types,
              std::initializer_list<int> channels = {1}) const;
+  // What the filters and the classical detectors take.
+  void picture(Name name, const ImageView& view) const;
   void output(Name name, const ImageView& view, PixelType type, Shape shape) const;
 
   template <typename T>

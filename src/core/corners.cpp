@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "core/detection.h"
-#include "keenpoint/limits.h"
+#include "core/response_plan.h"
 #include "rules/selection.h"
 
 namespace keenpoint {
@@ -12,36 +12,32 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-ResponsePlan plan_response(const Check& check, const ResponseOptions& options) {
-  check.choice("method", options.method, CornerMethod::shi_tomasi);
-  check.range("block", options.block, 1, kMaxBlock);
+ResponsePlan plan_response(const Check& check, PixelType type, const ResponseOptions& options) {
   check.one_of("size", options.size, {3, 5, 7});
-  check.range("k", options.k, 0, 1);
-  check.number("threshold", options.threshold.value_or(0));
-
-  const double unit = 1.0 / (255 * options.block * (1 << (options.size - 1)));
+  const double white = type == PixelType::u8 ? 255 : (type == PixelType::u16 ? 65535 : 1);
+  const double unit = 1 / (white * options.block * (1 << (options.size - 1)));
   const double squared = unit * unit;
-  const double scale = options.method == CornerMethod::harris ? squared * squared : squared / 2;
-  return {.method = options.method,
-          .size = options.size,
-          .block = options.block,
-          .k = static_cast<float>(options.k),
-          .scale = static_cast<float>(scale),
-          .floor = static_cast<float>(options.threshold.value_or(-kInfinity))};
+  const double scale = options.method == CornerMethod::harris ? squared * squared : squared;
+  ResponsePlan plan =
+      plan_response(check, options.method, options.block, options.k, scale, options.threshold);
+  plan.size = options.size;
+  return plan;
 }
 
 void find_corners(const Check& check, CornerMethod method, Context& context, const ImageView& image,
                   const PointsOutput& out, const CornerOptions& options) {
   Call call(context, check);
-  check.image("image", image, {PixelType::u8}, {1, 3, 4});
+  check.picture("image", image);
   check.range("quality", options.quality, 0, 1);
   const double threshold = options.threshold.value_or(0);
   check.range("threshold", threshold, 0, kInfinity);
-  const CornerPlan plan{
-      .response = plan_response(check, {method, options.block, options.size, options.k}),
-      .peaks = {1, plan_ties(check, options.ties), rules::order_of(static_cast<float>(threshold)),
-                1},
-      .quality = options.threshold ? 0 : static_cast<float>(options.quality)};
+  ResponseOptions response{method, options.block, options.size, options.k};
+  // A NaN then becomes 0, which is no corner and beats none.
+  if (working_type(image.type) == PixelType::f32) response.threshold = 0;
+  const CornerPlan plan{.response = plan_response(check, image.type, response),
+                        .peaks = {1, plan_ties(check, options.ties),
+                                  rules::order_of(static_cast<float>(threshold)), 1},
+                        .quality = options.threshold ? 0 : static_cast<float>(options.quality)};
 
   Detection detection(call, check, "image", image, options.selection, out, options.color);
   detection.selection.ranked = true;
@@ -56,8 +52,8 @@ void corner_response(Context& context, const ImageView& image, const MutableImag
                      const ResponseOptions& options) {
   const Check check("corner_response");
   Call call(context, check);
-  check.image("image", image, {PixelType::u8}, {1, 3, 4});
-  const ResponsePlan plan = plan_response(check, options);
+  check.picture("image", image);
+  const ResponsePlan plan = plan_response(check, image.type, options);
   check.output("out", out, PixelType::f32, grey_shape(image.shape));
   check.apart("out", out, "image", image);
 

@@ -7,25 +7,28 @@ namespace keenpoint {
 void to_grey(Context& context, const ImageView& image, const MutableImageView& out,
              ColorOrder order) {
   const Check check("to_grey");
-  check.image("image", image, {PixelType::u8, PixelType::u16}, {1, 3, 4});
+  check.picture("image", image);
   check.choice("order", order, ColorOrder::bgr);
-  check.output("out", out, image.type, grey_shape(image.shape));
+  check.output("out", out, working_type(image.type), grey_shape(image.shape));
   check.apart("out", out, "image", image);
 
   Call call(context, check);
-  if (image.shape.channels == 1) {
+  if (image.shape.channels > 1) {
+    const ImageView pixels = call.working_input("image", image);
+    call.backend().to_grey(pixels, call.output("out", out), order);
+  } else if (image.type != out.type) {
+    call.backend().to_f32(call.input("image", image), call.output("out", out));
+  } else {
     call.reach("image", image.device());
     call.reach("out", out.device());
     call.backend().copy(image, out);
-  } else {
-    call.backend().to_grey(call.input("image", image), call.output("out", out), order);
   }
   call.finish();
 }
 
 Image to_grey(const ImageView& image, ColorOrder order) {
   Check("to_grey").view("image", image);
-  Image out(image.type, grey_shape(image.shape), image.device());
+  Image out(working_type(image.type), grey_shape(image.shape), image.device());
   run_by_default(image, [&](Context& context) { to_grey(context, image, out, order); });
   return out;
 }

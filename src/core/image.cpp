@@ -15,7 +15,7 @@ std::ptrdiff_t times(std::ptrdiff_t bytes, int count) {
 }  // namespace
 
 std::string_view name_of(PixelType type) {
-  constexpr std::array kNames{"u8", "u16", "s16", "u32", "s32", "f32", "f64", "f16", "bf16"};
+  constexpr std::array kNames{"u8", "u16", "s16", "u32", "s32", "f32", "f64", "f16", "bf16", "s64"};
   return kNames.at(static_cast<std::size_t>(type));
 }
 

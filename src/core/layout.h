@@ -20,6 +20,14 @@ inline std::size_t dense_bytes(PixelType type, Shape shape) {
 
 inline Shape grey_shape(Shape shape) { return {shape.width, shape.height, 1, shape.batch}; }
 
+// Rows without gaps, as one channel.
+template <typename Void>
+BasicImageView<Void> as_one_channel(BasicImageView<Void> view) {
+  view.shape = {view.shape.width * view.shape.channels, view.shape.height, 1, view.shape.batch};
+  view.strides.pixel = size_of(view.type);
+  return view;
+}
+
 // Each row is interleaved without gaps.
 bool has_packed_rows(const ImageView& view);
 // And each image's rows follow one another.

@@ -41,8 +41,8 @@ void peaks(Context& context, const ImageView& scores, const PointsOutput& out,
   const PeakPlan plan = plan_peaks(check, scores.type, scores.shape, options.radius, options.ties,
                                    options.rounds, options.threshold);
 
-  const Detection detection(call, check, "scores", scores, options.selection, out);
-  call.backend().peaks(detection.image, plan, detection.selection, detection.sink);
+  const Listing listing(call, check, {{"scores", scores}}, scores.shape, options.selection, out);
+  call.backend().peaks(call.input("scores", scores), plan, listing.selection, listing.sink);
   call.finish();
 }
 

@@ -72,7 +72,7 @@ void threshold(Context& context, const ImageView& image, const MutableImageView&
                const ThresholdOptions& options) {
   const Check check("threshold");
   using enum PixelType;
-  check.image("image", image, {u8, u16, s16, u32, s32, f32, f64}, {1, 2, 3, 4});
+  check.image("image", image, {u8, u16, s16, u32, s32, f16, bf16, f32, f64}, {1, 2, 3, 4});
   check.choice("mode", options.mode, ThresholdMode::to_zero_inv);
   check.output("out", out, image.type, image.shape);
   if (!is_same_view(image, out)) check.apart("out", out, "image", image);

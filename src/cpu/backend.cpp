@@ -1,6 +1,7 @@
 #include "cpu/backend.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -21,6 +22,7 @@ constexpr Cost kLevelCost{0.4};
 constexpr Cost kGreyCost{0.2, 1};
 constexpr Cost kSobelCost{0.12};
 constexpr Cost kCannyCost{0.5};
+constexpr Cost kHysteresisCost{0.1};
 constexpr Cost kFastCost{0.3};
 constexpr Cost kShrinkCost{0.5};
 constexpr Cost kNetworkCost{400, 1};
@@ -28,7 +30,14 @@ constexpr Cost kSoftmaxCost{1.5, kCellSide};
 constexpr Cost kDecodeCost{5};
 
 Cost response_cost(const ResponsePlan& plan) { return {0.6, 6 * (plan.size + plan.block)}; }
+Cost tensor_cost(int block) { return {1, 6 * block}; }
 Cost peak_cost(const PeakPlan& plan) { return {0.4, std::max(16, 4 * plan.radius)}; }
+
+// From a cost for grey u8 pixels.
+Cost scaled(Cost cost, const ImageView& image) {
+  cost.nanoseconds_per_pixel *= image.shape.channels * size_of(image.type);
+  return cost;
+}
 
 double value_for(const BatchValue& value, int image) {
   return value.each.size > 0 ? value.each.data.as<const double>()[image] : value.all;
@@ -60,6 +69,12 @@ class CpuBackend final : public Backend {
     });
   }
 
+  void to_f32(const ImageView& image, const MutableImageView& out) override {
+    pool_.for_each_image(image.shape, kGreyCost, [&](int i, const Team& team) {
+      cpu::to_f32(team, image.image(i), out.image(i));
+    });
+  }
+
   void to_grey(const ImageView& image, const MutableImageView& out, ColorOrder order) override {
     map(cpu::to_grey, kGreyCost, image, out, order);
   }
@@ -70,18 +85,55 @@ class CpuBackend final : public Backend {
 
   void sobel(const ImageView& image, const MutableImageView& gx, const MutableImageView& gy,
              const SobelOptions& options) override {
-    pool_.for_each_image(image.shape, kSobelCost, [&](int i, const Team& team) {
+    pool_.for_each_image(image.shape, scaled(kSobelCost, image), [&](int i, const Team& team) {
       cpu::sobel(team, image.image(i), gx.image(i), gy.image(i), options);
     });
   }
 
   void canny(const ImageView& image, const MutableImageView& out, const CannyPlan& plan) override {
-    map(cpu::canny, kCannyCost, image, out, plan);
+    map(cpu::canny, scaled(kCannyCost, image), image, out, plan);
+  }
+
+  void gradient(const ImageView& image, const MutableImageView& magnitude,
+                const MutableImageView& sector, const GradientPlan& plan) override {
+    pool_.for_each_image(image.shape, scaled(kCannyCost, image), [&](int i, const Team& team) {
+      cpu::gradient(team, image.image(i), magnitude.image(i), sector.image(i), plan);
+    });
+  }
+
+  void edge_classes(const ImageView& magnitude, const ImageView& sector,
+                    const MutableImageView& out, const EdgeLimits& limits) override {
+    pool_.for_each_image(out.shape, kCannyCost, [&](int i, const Team& team) {
+      cpu::edge_classes(team, magnitude.image(i), sector.image(i), out.image(i), limits);
+    });
+  }
+
+  void hysteresis(const ImageView& classes, const MutableImageView& out) override {
+    pool_.for_each_image(out.shape, kHysteresisCost, [&](int i, const Team& team) {
+      cpu::hysteresis(team, classes.image(i), out.image(i));
+    });
+  }
+
+  void structure_tensor(TensorTerms gradients, TensorOutput out, int block) override {
+    pool_.for_each_image(out[0].shape, tensor_cost(block), [&](int i, const Team& team) {
+      cpu::structure_tensor(team, std::array{gradients[0].image(i), gradients[1].image(i)},
+                            std::array{out[0].image(i), out[1].image(i), out[2].image(i)}, block);
+    });
+  }
+
+  void tensor_response(TensorTerms terms, const MutableImageView& out,
+                       const ResponsePlan& plan) override {
+    pool_.for_each_image(out.shape, tensor_cost(plan.block), [&](int i, const Team& team) {
+      std::array<ImageView, 3> own;
+      std::ranges::transform(terms, own.begin(),
+                             [=](const ImageView& term) { return term.image(i); });
+      cpu::tensor_response(team, {own.data(), terms.size()}, out.image(i), plan);
+    });
   }
 
   void corner_response(const ImageView& image, const MutableImageView& out,
                        const ResponsePlan& plan) override {
-    map(cpu::corner_response, response_cost(plan), image, out, plan);
+    map(cpu::corner_response, scaled(response_cost(plan), image), image, out, plan);
   }
 
   void nms(const ImageView& scores, const MutableImageView& out, const PeakPlan& plan) override {
@@ -90,12 +142,12 @@ class CpuBackend final : public Backend {
 
   void fast(const ImageView& image, const FastPlan& plan, const SelectionPlan& selection,
             const PointSink& sink) override {
-    detect(cpu::fast, kFastCost, image, plan, selection, sink);
+    detect(cpu::fast, scaled(kFastCost, image), image, plan, selection, sink);
   }
 
   void corners(const ImageView& image, const CornerPlan& plan, const SelectionPlan& selection,
                const PointSink& sink) override {
-    detect(cpu::corners, response_cost(plan.response), image, plan, selection, sink);
+    detect(cpu::corners, scaled(response_cost(plan.response), image), image, plan, selection, sink);
   }
 
   void peaks(const ImageView& scores, const PeakPlan& plan, const SelectionPlan& selection,

@@ -1,9 +1,12 @@
 // Each band turns rolling rows of gradients into two bit planes and links its own edges. Only the
 // vectors with a magnitude above `low` are tested for ridges. Edges then cross the seams between
 // bands, and the bits become bytes.
+//
+// This file has the fused rows for grey u8 pixels. Others go through cpu/edge_stages.cpp.
 
 #include <array>
 
+#include "cpu/edge_stages.h"
 #include "cpu/hysteresis.h"
 #include "cpu/operations.h"
 
@@ -25,8 +28,8 @@ class RidgeRows {
       : sobel_(scratch, image, Border::replicate, {0, image.width}, std::max(first_row, 0)),
         width_(image.width),
         height_(image.height),
-        low_(static_cast<Lane>(plan.low)),
-        high_(static_cast<Lane>(plan.high)),
+        low_(plan.limits.low.as<Lane>()),
+        high_(plan.limits.high.as<Lane>()),
         gradients_(scratch, 2, 2 * round_up(image.width, lanes_of(D()))),
         magnitudes_(scratch, 3, image.width),
         shortlists_(scratch, 2, image.width) {}
@@ -121,19 +124,6 @@ void classify_band(const Band& band, Plane<const u8> image, const CannyPlan& pla
   }
 }
 
-void write_edges(Range rows, const EdgePlanes& planes, Plane<u8> out) {
-  const Tag<u8> d;
-  for (int y = rows.begin; y < rows.end; ++y) {
-    const u64* const edges = planes.edges(y);
-    u8* const row = out.row(y);
-    for (std::size_t x = 0; x < static_cast<std::size_t>(out.width); x += lanes_of(d)) {
-      const auto bits = std::bit_cast<std::array<u8, 8>>(edges[x / 64] >> (x % 64));
-      store_up_to(hn::VecFromMask(d, hn::LoadMaskBits(d, bits.data())), d, row + x,
-                  out.width - static_cast<std::ptrdiff_t>(x));
-    }
-  }
-}
-
 }  // namespace
 }  // namespace keenpoint::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -142,21 +132,15 @@ HWY_AFTER_NAMESPACE();
 namespace keenpoint::cpu {
 
 HWY_EXPORT(classify_band);
-HWY_EXPORT(write_edges);
 
 void canny(const Team& team, const ImageView& image, const MutableImageView& out,
            const CannyPlan& plan) {
-  const EdgePlanes planes(team.lead().scratch, image.shape.width, image.shape.height);
-  team.for_each_band([&](const Band& band) {
-    HWY_DYNAMIC_DISPATCH(classify_band)(band, Plane<const u8>(image), plan, planes);
-    link_edges(planes, band.rows, band.rows, band.worker);
-  });
-  for (int band = 1; band < team.band_count(); ++band) {
-    const int seam = team.rows_of(band).begin;
-    link_edges(planes, {seam - 1, seam + 1}, {0, image.shape.height}, team.lead());
-  }
-  team.for_each_band([&](const Band& band) {
-    HWY_DYNAMIC_DISPATCH(write_edges)(band.rows, planes, Plane<u8>(out));
+  trace_edges(team, out, [&](const Band& band, const EdgePlanes& planes) {
+    if (image.type == PixelType::u8 && image.shape.channels == 1) {
+      HWY_DYNAMIC_DISPATCH(classify_band)(band, Plane<const u8>(image), plan, planes);
+    } else {
+      classify_in_stages(band, image, plan, planes);
+    }
   });
 }
 

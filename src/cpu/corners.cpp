@@ -6,6 +6,7 @@
 #include <span>
 
 #include "cpu/operations.h"
+#include "cpu/strips.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/corners.cpp"
@@ -19,25 +20,11 @@ HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
-// Chosen with the benchmark's cpu/harris_response and cpu/good_features rows.
-constexpr int kStripWidth = 640;
-
-template <typename Visit>
-void for_each_strip(Workspace& scratch, int width, const Visit& visit) {
-  const int strips = divide_up(width, kStripWidth);
-  const int step = round_up(divide_up(width, strips), kVectorBytes);
-  const std::size_t mark = scratch.taken();
-  for (int left = 0; left < width; left += step) {
-    visit(Range{left, std::min(left + step, width)});
-    scratch.rewind(mark);
-  }
-}
-
-void response_band(const Band& band, Plane<const u8> image, Plane<float> out,
+void response_band(const Band& band, const ImageView& image, Plane<float> out,
                    const ResponsePlan& plan) {
   Workspace& scratch = band.worker.scratch;
-  visit_response_rows(plan, [&]<typename Rows>(std::type_identity<Rows>) HWY_ATTR {
-    for_each_strip(scratch, image.width, [&](Range strip) HWY_ATTR {
+  visit_response_rows(image.type, plan, [&]<typename Rows>(std::type_identity<Rows>) HWY_ATTR {
+    for_each_strip(band.worker, image.shape.width, [&](Range strip) HWY_ATTR {
       Rows rows(scratch, image, plan, strip, band.rows.begin);
       for (int y = band.rows.begin; y < band.rows.end; ++y)
         rows.next(out.row(y) + strip.begin, out.stride);
@@ -124,28 +111,25 @@ class StripPeaks {
   RowMarks marks_;
 };
 
-Range widened(Range range, int size) {
-  return {std::max(range.begin - 1, 0), std::min(range.end + 1, size)};
-}
-
 // Returns the order of the greatest response under the mask.
-s32 corners_band(const Band& band, Plane<const u8> image, const CornerPlan& plan,
+s32 corners_band(const Band& band, const ImageView& image, const CornerPlan& plan,
                  const Candidates& candidates) {
   Workspace& scratch = band.worker.scratch;
-  const Range rows = widened(band.rows, image.height);
+  const Range rows = band.rows.widened(1, image.shape.height);
   s32 greatest = 0;
-  visit_response_rows(plan.response, [&]<typename Rows>(std::type_identity<Rows>) HWY_ATTR {
-    for_each_strip(scratch, image.width, [&](Range strip) HWY_ATTR {
-      const Range columns = widened(strip, image.width);
-      Rows responses(scratch, image, plan.response, columns, rows.begin);
-      const StripPeaks peaks(scratch, columns, plan, candidates.mask(), greatest);
-      for (int y = rows.begin; y < rows.end; ++y) {
-        responses.next(peaks.row(y), 0);
-        peaks.survey(y);
-        if (y >= rows.begin + 2) peaks.collect(y - 1, candidates.of(band));
-      }
-    });
-  });
+  visit_response_rows(
+      image.type, plan.response, [&]<typename Rows>(std::type_identity<Rows>) HWY_ATTR {
+        for_each_strip(band.worker, image.shape.width, [&](Range strip) HWY_ATTR {
+          const Range columns = strip.widened(1, image.shape.width);
+          Rows responses(scratch, image, plan.response, columns, rows.begin);
+          const StripPeaks peaks(scratch, columns, plan, candidates.mask(), greatest);
+          for (int y = rows.begin; y < rows.end; ++y) {
+            responses.next(peaks.row(y), 0);
+            peaks.survey(y);
+            if (y >= rows.begin + 2) peaks.collect(y - 1, candidates.of(band));
+          }
+        });
+      });
   return greatest;
 }
 
@@ -162,7 +146,7 @@ HWY_EXPORT(corners_band);
 void corner_response(const Team& team, const ImageView& image, const MutableImageView& out,
                      const ResponsePlan& plan) {
   team.for_each_band([&](const Band& band) {
-    HWY_DYNAMIC_DISPATCH(response_band)(band, Plane<const u8>(image), Plane<float>(out), plan);
+    HWY_DYNAMIC_DISPATCH(response_band)(band, image, Plane<float>(out), plan);
   });
 }
 
@@ -170,8 +154,7 @@ void corners(const Team& team, const ImageView& image, const CornerPlan& plan,
              Candidates& candidates) {
   const std::span greatest(team.lead().scratch.take<s32>(team.band_count()), team.band_count());
   team.for_each_band([&](const Band& band) {
-    greatest[band.index] =
-        HWY_DYNAMIC_DISPATCH(corners_band)(band, Plane<const u8>(image), plan, candidates);
+    greatest[band.index] = HWY_DYNAMIC_DISPATCH(corners_band)(band, image, plan, candidates);
   });
   if (plan.quality > 0) {
     candidates.raise_floor(rules::quality_floor(plan.quality, std::ranges::max(greatest)));

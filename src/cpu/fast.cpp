@@ -1,6 +1,6 @@
 // FAST in three passes over each row. The first looks at the four compass pixels and shortlists the
-// vectors that may hold a corner. The second scores those exactly, in u8 and without a branch. The
-// third suppresses, on three rolling rows of scores.
+// vectors that may hold a corner. The second scores those exactly, in the pixels' type and without
+// a branch. The third suppresses, on three rolling rows of scores.
 
 #include "cpu/operations.h"
 
@@ -38,32 +38,48 @@ struct BothSenses {
 };
 #endif
 
+// By how much a contrast is above the threshold, or 0. Floats keep the contrast itself, since that
+// difference would round.
+template <typename V>
+KP_INLINE V excess_of(V centre, V brightest_arc, V darkest_arc, V threshold) {
+  if constexpr (kIsFloat<hn::TFromV<V>>) {
+    const V contrast = lane_rules::float_contrast(centre, brightest_arc, darkest_arc);
+    return hn::IfThenElseZero(hn::Gt(contrast, threshold), contrast);
+  } else {
+    return hn::SaturatedSub(fast_contrast(centre, brightest_arc, darkest_arc), threshold);
+  }
+}
+
 template <typename V, typename Ring>
-KP_INLINE V exact_contrast(V centre, const Ring& ring) {
+KP_INLINE V exact_excess(V centre, const Ring& ring, V threshold) {
 #if HWY_HAVE_SCALABLE
-  return fast_contrast(centre, best_arc<Brighter>(ring), best_arc<Darker>(ring));
+  const V excess = excess_of(centre, best_arc<Brighter>(ring), best_arc<Darker>(ring), threshold);
 #else
   const auto arcs = best_arc<BothSenses>([&](int i) KP_LAMBDA {
     const V pixel = ring(i);
     return BothSenses::Values<V>{pixel, pixel};
   });
-  return fast_contrast(centre, arcs.bright, arcs.dark);
+  const V excess = excess_of(centre, arcs.bright, arcs.dark, threshold);
 #endif
+  if constexpr (kIsFloat<hn::TFromV<V>>) return lane_rules::unless_spoiled(excess, ring);
+  return excess;
 }
 
 template <typename D>
 class FastRows {
  public:
-  FastRows(Workspace& scratch, Plane<const u8> image, int threshold)
+  using T = hn::TFromD<D>;
+
+  FastRows(Workspace& scratch, Plane<const T> image, T threshold)
       : image_(image),
         count_(image.width - 2 * kRing),
         vectors_(divide_up(count_, lanes_of(D()))),
-        threshold_(static_cast<u8>(threshold)),
+        threshold_(threshold),
         values_(scratch, 3, count_),
         corner_words_(scratch, 3, divide_up(vectors_, 64)) {}
 
-  // By how much each contrast of a row is above the threshold, or 0. Index 0 is column 3.
-  [[nodiscard]] const u8* values(int y) const { return values_[y]; }
+  // Each pixel's excess. Index 0 is column 3.
+  [[nodiscard]] const T* values(int y) const { return values_[y]; }
 
   // Calls `visit(x)` for each vector of that row that holds a corner, and returns whether any does.
   template <typename Visit>
@@ -81,8 +97,8 @@ class FastRows {
     const D d;
     const std::ptrdiff_t lanes = lanes_of(d);
     const auto threshold = hn::Set(d, threshold_);
-    const std::ptrdiff_t stride = image_.stride;
-    u8* const values = values_[y];
+    const std::ptrdiff_t stride = image_.stride / std::ptrdiff_t{sizeof(T)};
+    T* const values = values_[y];
     u64* const corner_words = corner_words_[y];
     // The last vector steps back, so as to end where the row does.
     const std::ptrdiff_t last = count_ - lanes;
@@ -94,7 +110,7 @@ class FastRows {
       return;
     }
 
-    const u8* const row = image_.row(y) + kRing;
+    const T* const row = image_.row(y) + kRing;
     const auto ring_at = [&](std::ptrdiff_t x) KP_LAMBDA {
       return [=](int i) KP_LAMBDA {
         return hn::LoadU(d, row + x + lane_rules::ring_y(i) * stride + lane_rules::ring_x(i));
@@ -103,14 +119,11 @@ class FastRows {
     const auto any = [&](auto excess) KP_LAMBDA -> u64 {
       return hn::AllTrue(d, hn::Eq(excess, hn::Zero(d))) ? 0 : 1;
     };
-    // Every arc holds one of each two opposite pixels, so this bounds the contrast from above.
     const auto may_hold_corner = [&](std::ptrdiff_t x) KP_LAMBDA -> u64 {
-      prefetch(row + x, (kRing + kPrefetchedRows) * stride);
+      prefetch(row + x, (kRing + kPrefetchedRows) * stride * std::ptrdiff_t{sizeof(T)});
       const auto ring = ring_at(x);
-      const auto bound = fast_contrast(
-          hn::LoadU(d, row + x), hn::Min(hn::Max(ring(0), ring(8)), hn::Max(ring(4), ring(12))),
-          hn::Max(hn::Min(ring(0), ring(8)), hn::Min(ring(4), ring(12))));
-      return any(hn::SaturatedSub(bound, threshold));
+      return any(excess_of(hn::LoadU(d, row + x), lane_rules::compass_bound<Brighter>(ring),
+                           lane_rules::compass_bound<Darker>(ring), threshold));
     };
 
     // The shortlist of 64 vectors is a register here, since the test takes only a few cycles.
@@ -126,8 +139,7 @@ class FastRows {
       for (; listed != 0; listed &= listed - 1) {
         const int i = std::countr_zero(listed);
         const std::ptrdiff_t x = std::min(start + i * lanes, last);
-        const auto contrast = exact_contrast(hn::LoadU(d, row + x), ring_at(x));
-        const auto excess = hn::SaturatedSub(contrast, threshold);
+        const auto excess = exact_excess(hn::LoadU(d, row + x), ring_at(x), threshold);
         hn::StoreU(excess, d, values + x);
         corners |= any(excess) << i;
       }
@@ -136,19 +148,22 @@ class FastRows {
   }
 
  private:
-  Plane<const u8> image_;
+  Plane<const T> image_;
   int count_;
   int vectors_;
-  u8 threshold_;
-  RowRing<u8> values_;
+  T threshold_;
+  RowRing<T> values_;
   RowRing<u64> corner_words_;  // A bit for each vector.
 };
 
-template <typename D>
-void find_in_rows(D d, Workspace& scratch, Plane<const u8> image, Range rows, FastPlan plan,
+template <typename D, typename T>
+void find_in_rows(D /*d*/, Workspace& scratch, Plane<const T> image, Range rows, FastPlan plan,
                   BandCandidates candidates) {
-  // Suppression drops a score of 0, which also keeps each excess below 255.
-  const int threshold = std::max(plan.threshold, plan.suppress);
+  // Suppression drops a score of 0, which also keeps each excess below the type's maximum.
+  const auto threshold =
+      static_cast<T>(kIsFloat<T> ? plan.float_threshold : std::max(plan.threshold, plan.suppress));
+  // Floats that are not negative sort as their bits do.
+  const hn::Rebind<std::conditional_t<kIsFloat<T>, s32, T>, D> d;
   const FastRows<D> fast(scratch, image, threshold);
   const RowMarks marks(scratch, image.width);
   const auto zero = hn::Zero(d);
@@ -156,21 +171,28 @@ void find_in_rows(D d, Workspace& scratch, Plane<const u8> image, Range rows, Fa
   fast.measure(rows.begin);
   for (int y = rows.begin; y < rows.end; ++y) {
     fast.measure(y + 1);
-    const u8* above = fast.values(y - 1);
-    const u8* middle = fast.values(y);
-    const u8* below = fast.values(y + 1);
+    const T* above = fast.values(y - 1);
+    const T* middle = fast.values(y);
+    const T* below = fast.values(y + 1);
     const auto mark = [&](std::size_t x) KP_LAMBDA {
-      marks.mark(x, plan.suppress != 0 ? peaks_3x3(d, above, middle, below, x, zero, plan.ties)
-                                       : bits_of(d, hn::Gt(hn::Load(d, middle + x), zero)));
+      marks.mark(x, plan.suppress != 0
+                        ? peaks_3x3(d, above, middle, below, x, zero, plan.ties)
+                        : bits_of(d, hn::Gt(hn::BitCast(d, hn::Load(D(), middle + x)), zero)));
     };
     if (!fast.for_each_with_corners(y, mark)) continue;
     candidates.add_row(y, marks.drain(kRing), [=](int x) {
-      return order_of_whole(rules::fast_score(middle[x - kRing] + threshold));
+      if constexpr (kIsFloat<T>) {
+        return bits_as<s32>(middle[x - kRing]);
+      } else {
+        return order_of_whole(rules::fast_score(middle[x - kRing] + threshold));
+      }
     });
   }
 }
 
-void fast_band(const Band& band, Plane<const u8> image, FastPlan plan, BandCandidates candidates) {
+template <typename T>
+void find_in_band(const Band& band, Plane<const T> image, FastPlan plan,
+                  BandCandidates candidates) {
   const Range rows{std::max(band.rows.begin, kRing), std::min(band.rows.end, image.height - kRing)};
   const int count = image.width - 2 * kRing;
   if (rows.size() <= 0 || count <= 0) return;
@@ -180,7 +202,19 @@ void fast_band(const Band& band, Plane<const u8> image, FastPlan plan, BandCandi
     return true;
   };
   // The widest vector that fits in a row.
-  if (!find(Tag<u8>()) && !find(hn::CappedTag<u8, 16>())) find(hn::CappedTag<u8, 1>());
+  if (find(Tag<T>())) return;
+  if constexpr (sizeof(T) == 1) {
+    if (find(hn::CappedTag<T, 16>())) return;
+  }
+  find(hn::CappedTag<T, 1>());
+}
+
+void fast_band(const Band& band, const ImageView& image, FastPlan plan, BandCandidates candidates) {
+  switch (image.type) {
+    case PixelType::u8: return find_in_band(band, Plane<const u8>(image), plan, candidates);
+    case PixelType::u16: return find_in_band(band, Plane<const u16>(image), plan, candidates);
+    default: return find_in_band(band, Plane<const float>(image), plan, candidates);
+  }
 }
 
 }  // namespace
@@ -194,7 +228,7 @@ HWY_EXPORT(fast_band);
 
 void fast(const Team& team, const ImageView& image, const FastPlan& plan, Candidates& candidates) {
   team.for_each_band([&](const Band& band) {
-    HWY_DYNAMIC_DISPATCH(fast_band)(band, Plane<const u8>(image), plan, candidates.of(band));
+    HWY_DYNAMIC_DISPATCH(fast_band)(band, image, plan, candidates.of(band));
   });
 }
 

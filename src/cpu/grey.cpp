@@ -11,7 +11,7 @@ namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
 template <typename D, typename V = hn::Vec<D>>
-KP_INLINE V weigh(D d, V red, V green, V blue) {
+KP_INLINE V weigh_whole(D d, V red, V green, V blue) {
   using T = hn::TFromD<D>;
 #if HWY_TARGET == HWY_SCALAR
   return hn::Set(
@@ -26,6 +26,15 @@ KP_INLINE V weigh(D d, V red, V green, V blue) {
   const auto odd_greys = hn::ShiftLeft<kBits>(lane_rules::grey(odd(red), odd(green), odd(blue)));
   return hn::BitCast(d, hn::Or(lane_rules::grey(even(red), even(green), even(blue)), odd_greys));
 #endif
+}
+
+template <typename D, typename V = hn::Vec<D>>
+KP_INLINE V weigh([[maybe_unused]] D d, V red, V green, V blue) {
+  if constexpr (kIsFloat<hn::TFromD<D>>) {
+    return lane_rules::float_grey(red, green, blue);
+  } else {
+    return weigh_whole(d, red, green, blue);
+  }
 }
 
 template <typename T, int Channels>
@@ -73,8 +82,29 @@ void convert_by_channels(Range rows, const ImageView& image, const MutableImageV
 void grey_rows(Range rows, const ImageView& image, const MutableImageView& out, ColorOrder order) {
   if (image.type == PixelType::u8) {
     convert_by_channels<u8>(rows, image, out, order);
-  } else {
+  } else if (image.type == PixelType::u16) {
     convert_by_channels<u16>(rows, image, out, order);
+  } else {
+    convert_by_channels<float>(rows, image, out, order);
+  }
+}
+
+// Compilers make vectors of this loop. Highway's own conversion from f16 loses infinities on some
+// targets.
+template <typename T>
+void round_rows(Range rows, Plane<const T> image, Plane<float> out) {
+  for (int y = rows.begin; y < rows.end; ++y) {
+    const T* const from = image.row(y);
+    float* const to = out.row(y);
+    for (int x = 0; x < image.width; ++x) to[x] = rules::canonical(rules::to_float(from[x]));
+  }
+}
+
+void f32_rows(Range rows, const ImageView& image, Plane<float> out) {
+  switch (image.type) {
+    case PixelType::f16: return round_rows(rows, Plane<const Half>(image), out);
+    case PixelType::bf16: return round_rows(rows, Plane<const BFloat16>(image), out);
+    default: return round_rows(rows, Plane<const double>(image), out);
   }
 }
 
@@ -86,6 +116,13 @@ HWY_AFTER_NAMESPACE();
 namespace keenpoint::cpu {
 
 HWY_EXPORT(grey_rows);
+HWY_EXPORT(f32_rows);
+
+void to_f32(const Team& team, const ImageView& image, const MutableImageView& out) {
+  team.for_each_band([&](const Band& band) {
+    HWY_DYNAMIC_DISPATCH(f32_rows)(band.rows, image, Plane<float>(out));
+  });
+}
 
 void to_grey(const Team& team, const ImageView& image, const MutableImageView& out,
              ColorOrder order) {

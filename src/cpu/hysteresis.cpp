@@ -5,6 +5,9 @@
 #include "cpu/hysteresis.h"
 
 #include <algorithm>
+#include <array>
+
+#include "cpu/operations.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/hysteresis.cpp"
@@ -127,8 +130,10 @@ class Linker {
   u64* columns_;  // The edges of three rows together.
 };
 
+// Turns into edges all pending pixels that the edges in and next to the rows `from` reach. It
+// neither reads nor writes outside the rows `within`.
 void link_rows(const EdgePlanes& planes, Range from, Range within, Worker& worker) {
-  const std::size_t mark = worker.scratch.taken();
+  const ScratchScope scope(worker);
   const Linker linker(planes, within, worker);
   for (int top = from.begin; top < from.end; top += kRowsPerSweep) {
     const int bottom = std::min(top + kRowsPerSweep, from.end);
@@ -139,7 +144,41 @@ void link_rows(const EdgePlanes& planes, Range from, Range within, Worker& worke
       linker.flood_from(y);
     }
   }
-  worker.scratch.rewind(mark);
+}
+
+void read_rows(Range rows, Plane<const u8> classes, const EdgePlanes& planes) {
+  const Tag<u8> d;
+  for (int y = rows.begin; y < rows.end; ++y) {
+    const u8* const row = classes.row(y);
+    u64* const pending = planes.pending(y);
+    u64* const edges = planes.edges(y);
+    planes.clear_row(y);
+    for (std::ptrdiff_t x = 0; x < classes.width; x += lanes_of(d)) {
+      const auto values = load_up_to(d, row + x, classes.width - x);
+      const u64 strong = bits_of(d, hn::Eq(values, hn::Set(d, kStrongEdge)));
+      pending[x / 64] |= (bits_of(d, hn::Gt(values, hn::Zero(d))) ^ strong) << (x % 64);
+      edges[x / 64] |= strong << (x % 64);
+    }
+  }
+}
+
+void write_rows(Range rows, const EdgePlanes& planes, Plane<u8> out, u8 pending_value) {
+  const Tag<u8> d;
+  for (int y = rows.begin; y < rows.end; ++y) {
+    const u64* const edges = planes.edges(y);
+    const u64* const pending = planes.pending(y);
+    u8* const row = out.row(y);
+    for (std::size_t x = 0; x < static_cast<std::size_t>(out.width); x += lanes_of(d)) {
+      const auto mask_of = [&](const u64* words) KP_LAMBDA {
+        const auto bits = std::bit_cast<std::array<u8, 8>>(words[x / 64] >> (x % 64));
+        return hn::LoadMaskBits(d, bits.data());
+      };
+      auto values = hn::VecFromMask(d, mask_of(edges));
+      if (pending_value != 0)
+        values = hn::IfThenElse(mask_of(pending), hn::Set(d, pending_value), values);
+      store_up_to(values, d, row + x, out.width - static_cast<std::ptrdiff_t>(x));
+    }
+  }
 }
 
 }  // namespace
@@ -164,9 +203,33 @@ void EdgePlanes::clear_row(int y) const {
 }
 
 HWY_EXPORT(link_rows);
+HWY_EXPORT(read_rows);
+HWY_EXPORT(write_rows);
 
-void link_edges(const EdgePlanes& planes, Range from, Range within, Worker& worker) {
-  HWY_DYNAMIC_DISPATCH(link_rows)(planes, from, within, worker);
+void write_classes(Range rows, const EdgePlanes& planes, const MutableImageView& out,
+                   u8 pending_value) {
+  HWY_DYNAMIC_DISPATCH(write_rows)(rows, planes, Plane<u8>(out), pending_value);
+}
+
+void trace_edges(const Team& team, const MutableImageView& out,
+                 Task<const Band&, const EdgePlanes&> classify) {
+  const EdgePlanes planes(team.lead().scratch, out.shape.width, out.shape.height);
+  team.for_each_band([&](const Band& band) {
+    classify(band, planes);
+    HWY_DYNAMIC_DISPATCH(link_rows)(planes, band.rows, band.rows, band.worker);
+  });
+  for (int band = 1; band < team.band_count(); ++band) {
+    const int seam = team.rows_of(band).begin;
+    HWY_DYNAMIC_DISPATCH(link_rows)(planes, Range{seam - 1, seam + 1}, Range{0, out.shape.height},
+                                    team.lead());
+  }
+  team.for_each_band([&](const Band& band) { write_classes(band.rows, planes, out, 0); });
+}
+
+void hysteresis(const Team& team, const ImageView& classes, const MutableImageView& out) {
+  trace_edges(team, out, [&](const Band& band, const EdgePlanes& planes) {
+    HWY_DYNAMIC_DISPATCH(read_rows)(band.rows, Plane<const u8>(classes), planes);
+  });
 }
 
 }  // namespace keenpoint::cpu

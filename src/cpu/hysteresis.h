@@ -33,8 +33,13 @@ class EdgePlanes {
   u64* edges_;
 };
 
-// Turns into edges all pending pixels that the edges in and next to the rows `from` reach. It
-// neither reads nor writes outside the rows `within`.
-void link_edges(const EdgePlanes& planes, Range from, Range within, Worker& worker);
+// `classify` fills a band's rows of the planes. Pending pixels that an edge reaches then become
+// edges, and `out` gets 255 on them all.
+void trace_edges(const Team& team, const MutableImageView& out,
+                 Task<const Band&, const EdgePlanes&> classify);
+
+// Writes kStrongEdge on edges and `pending_value` on pending pixels.
+void write_classes(Range rows, const EdgePlanes& planes, const MutableImageView& out,
+                   u8 pending_value);
 
 }  // namespace keenpoint::cpu

@@ -32,9 +32,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 namespace lane_rules {
 
-using hn::Abs, hn::Add, hn::And, hn::Ge, hn::Gt, hn::IfThenElse, hn::IfThenElseZero, hn::Max,
-    hn::Min, hn::Mul, hn::Neg, hn::Not, hn::Or, hn::SaturatedSub, hn::ShiftRight, hn::Sqrt, hn::Sub,
-    hn::Xor;
+using hn::Abs, hn::Add, hn::And, hn::Eq, hn::Ge, hn::Gt, hn::IfThenElse, hn::IfThenElseZero,
+    hn::Max, hn::Min, hn::Mul, hn::Neg, hn::Not, hn::Or, hn::SaturatedSub, hn::ShiftRight, hn::Sqrt,
+    hn::Sub, hn::Xor;
 
 // The operations that rules/scalar.h defines beyond Highway's.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -79,6 +79,16 @@ KP_INLINE V PowerOfTwo(V a) {
 }
 // NOLINTEND(readability-identifier-naming)
 
+// As in rules/values.h. Integers pass.
+template <typename V>
+KP_INLINE V canonical(V value) {
+  if constexpr (kIsFloat<hn::TFromV<V>>) {
+    return IfThenElse(Eq(value, value), value, Splat(value, bits_as<float>(rules::kNaN)));
+  } else {
+    return value;
+  }
+}
+
 #include "rules/lane_rules.inc"
 
 }  // namespace lane_rules
@@ -101,7 +111,7 @@ KP_INLINE hn::Vec<D> load_as(D d, const T* from) {
   const auto loaded = hn::LoadU(hn::Rebind<T, D>(), from);
   if constexpr (std::is_same_v<T, Lane>) {
     return loaded;
-  } else if constexpr (!kIsFloat<Lane>) {
+  } else if constexpr (!kIsFloat<Lane> && sizeof(Lane) < 8) {
     return hn::PromoteTo(d, loaded);
   } else if constexpr (sizeof(Lane) == 4) {
     return hn::ConvertTo(d, load_as(hn::Rebind<s32, D>(), from));

@@ -1,6 +1,7 @@
 // One image of a batch, as the CPU drivers see it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
@@ -15,6 +16,11 @@ struct Range {
 
   [[nodiscard]] int size() const { return end - begin; }
 
+  // With `reach` more on either side, as far as 0..limit has them.
+  [[nodiscard]] Range widened(int reach, int limit) const {
+    return {std::max(begin - reach, 0), std::min(end + reach, limit)};
+  }
+
   // The nth of `count` nearly equal parts.
   [[nodiscard]] Range part(int index, int count) const {
     const auto edge = [&](s64 i) { return begin + static_cast<int>(i * size() / count); };
@@ -24,6 +30,7 @@ struct Range {
 
 template <typename T>
 struct Plane {
+  using Value = std::remove_const_t<T>;
   using Byte = std::conditional_t<std::is_const_v<T>, const u8, u8>;
 
   Byte* bytes;

@@ -8,10 +8,11 @@
 #endif
 
 #include <functional>
-#include <limits>
 #include <type_traits>
 
+#include "cpu/block_sums-inl.h"
 #include "cpu/lanes-inl.h"
+#include "cpu/row_source.h"
 #include "cpu/sobel_rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,15 +26,15 @@ namespace keenpoint::cpu::HWY_NAMESPACE {
 template <int Size, typename Sum, int Block = 0>
 class ResponseRows {
  public:
-  ResponseRows(Workspace& scratch, Plane<const u8> image, const ResponsePlan& plan, Range columns,
+  ResponseRows(Workspace& scratch, const ImageView& image, const ResponsePlan& plan, Range columns,
                int first_row)
       : plan_(plan),
-        width_(image.width),
-        height_(image.height),
+        width_(image.shape.width),
+        height_(image.shape.height),
         columns_(columns),
         summed_{std::max(columns.begin - before(), 0), std::min(columns.end + after(), width_)},
         next_gradient_row_(first_row - before()),
-        sobel_(scratch, image, Border::reflect101, summed_, next_gradient_row_),
+        sobel_(scratch, Plane<const u8>(image), Border::reflect101, summed_, next_gradient_row_),
         gradients_(scratch, 2 * (block() + 1), summed_.size()),
         sums_(scratch, 3, summed_.size(), 0, block()) {
     for (int i = 1; i < block(); ++i) slide_down();
@@ -42,8 +43,8 @@ class ResponseRows {
   // `stride` is the bytes from `out` to where the next row will go, or 0 if that is in cache.
   void next(float* out, std::ptrdiff_t stride) {
     slide_down();
-    mirror_sums();
-    const bool floored = plan_.floor > -std::numeric_limits<float>::infinity();
+    mirror_columns(sums_, summed_.begin, columns_, block(), width_);
+    const bool floored = plan_.has_floor();
     if (plan_.method == CornerMethod::harris) {
       floored ? respond<CornerMethod::harris, true>(out, stride)
               : respond<CornerMethod::harris, false>(out, stride);
@@ -103,53 +104,23 @@ class ResponseRows {
     }
   }
 
-  // The border applies a second time, to the products.
-  void mirror_sums() {
-    const auto mirror = [&](int x) {
-      const int source = rules::fold(x, width_, Border::reflect101);
-      for (int product = 0; product < 3; ++product) {
-        sums_[product][x - summed_.begin] = sums_[product][source - summed_.begin];
-      }
-    };
-    for (int x = columns_.begin - before(); x < 0; ++x) mirror(x);
-    for (int x = width_; x < columns_.end + after(); ++x) mirror(x);
-  }
-
   template <CornerMethod Method, bool Floored>
   HWY_NOINLINE void respond(float* out, std::ptrdiff_t stride) const {
     const D d;
     const hn::Rebind<float, D> df;
     const ResponsePlan plan = plan_;
-    const int side = block();
     const std::ptrdiff_t count = columns_.size();
     const int first = columns_.begin - before() - summed_.begin;
-    const Sum* const xx = sums_[0] + first;
-    const Sum* const xy = sums_[1] + first;
-    const Sum* const yy = sums_[2] + first;
-    const auto to_f32 = [&](auto sum) KP_LAMBDA {
-      if constexpr (std::is_same_v<Sum, float>) {
-        return sum;
-      } else if constexpr (std::is_same_v<Sum, double>) {
-        return hn::DemoteTo(df, sum);
-      } else {
-        return hn::ConvertTo(df, sum);
-      }
-    };
-
-    for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
-      prefetch(out + i, stride);
-      auto a = hn::LoadU(d, xx + i);
-      auto b = hn::LoadU(d, xy + i);
-      auto c = hn::LoadU(d, yy + i);
-      for (int dx = 1; dx < side; ++dx) {
-        a = hn::Add(a, hn::LoadU(d, xx + i + dx));
-        b = hn::Add(b, hn::LoadU(d, xy + i + dx));
-        c = hn::Add(c, hn::LoadU(d, yy + i + dx));
-      }
-      auto response = lane_rules::corner_response<Method>(to_f32(a), to_f32(b), to_f32(c), plan);
-      if constexpr (Floored) response = lane_rules::floor_response(response, plan);
-      store_up_to(response, df, out + i, count - i);
-    }
+    const std::array<const Sum*, 3> sums{sums_[0] + first, sums_[1] + first, sums_[2] + first};
+    for_each_block_sum(d, sums, block(), count,
+                       [&](std::ptrdiff_t i, auto xx, auto xy, auto yy) KP_LAMBDA {
+                         prefetch(out + i, stride);
+                         auto response = lane_rules::corner_response<Method>(
+                             sum_as_f32(d, xx), sum_as_f32(d, xy), sum_as_f32(d, yy), plan);
+                         if constexpr (Floored)
+                           response = lane_rules::floor_response(response, plan);
+                         store_up_to(response, df, out + i, count - i);
+                       });
   }
 
   ResponsePlan plan_;
@@ -164,10 +135,25 @@ class ResponseRows {
   RowRing<Sum> sums_;
 };
 
-// Calls `visit` with the type of the quickest ResponseRows that is exact for the plan.
+// The same for u16 and f32 pixels.
+class WideResponseRows {
+ public:
+  WideResponseRows(Workspace& scratch, const ImageView& image, const ResponsePlan& plan,
+                   Range columns, int first_row)
+      : source_(open_response(scratch, image, plan, {columns, first_row})) {}
+
+  void next(void* out, std::ptrdiff_t /*stride*/) { source_.next(&out); }
+
+ private:
+  RowSource& source_;
+};
+
+// Calls `visit` with the type of the quickest rows that are exact for the pixels and the plan.
 template <typename Visit>
-void visit_response_rows(const ResponsePlan& plan, const Visit& visit) {
-  if (plan.size == 3 && plan.block == 3) {
+void visit_response_rows(PixelType type, const ResponsePlan& plan, const Visit& visit) {
+  if (type != PixelType::u8) {
+    visit(std::type_identity<WideResponseRows>());
+  } else if (plan.size == 3 && plan.block == 3) {
     visit(std::type_identity<ResponseRows<3, float, 3>>());
   } else if (plan.size == 3) {
     visit(std::type_identity<ResponseRows<3, s32>>());

@@ -23,13 +23,16 @@ using SobelLane = std::conditional_t<Size == 7, s32, s16>;
 // Each source row is filtered across once, as it arrives, and kept in a ring for the filter down.
 // Pixels are read in place, but for the vectors that reach past either end of a row: those read a
 // short copy with the border around it.
-template <int Size, typename Lane = SobelLane<Size>>
+//
+// `Image` is a Plane, or anything that has its fields and gives rows as it does.
+template <int Size, typename Lane = SobelLane<Size>, typename Image = Plane<const u8>>
 class SobelRows {
  public:
+  using Pixel = typename Image::Value;
   using D = Tag<Lane>;
 
   // `columns` lie within the image; rows need not.
-  SobelRows(Workspace& scratch, Plane<const u8> image, Border border, Range columns, int first_row)
+  SobelRows(Workspace& scratch, Image image, Border border, Range columns, int first_row)
       : image_(image), border_(border), left_(columns.begin), next_source_(first_row - kRadius) {
     const int lanes = lanes_of(D());
     const int span = round_up(columns.size(), lanes);
@@ -43,7 +46,7 @@ class SobelRows {
 
     const RowRing<Lane> ring(scratch, Size - 1, 2 * span);
     for (int i = 0; i < Size - 1; ++i) ring_[i] = ring[i];
-    if (border == Border::zeros) zeros_ = RowRing<u8>(scratch, 1, image.width)[0];
+    if (border == Border::zeros) zeros_ = RowRing<Pixel>(scratch, 1, image.width)[0];
     for (int i = 0; i < Size - 1; ++i) next([](int, auto, auto) KP_LAMBDA {});
   }
 
@@ -52,27 +55,28 @@ class SobelRows {
   template <typename Consume>
   KP_INLINE void next(const Consume& consume) {
     const int source = rules::fold(next_source_++, image_.height, border_);
-    const u8* const row = source < 0 ? zeros_ : image_.row(source);
-    const std::array<const u8*, 3> parts{pad(row, 0, head_), row + left_ + edges_[1],
-                                         pad(row, 2, tail_)};
+    const Pixel* const row = source < 0 ? zeros_ : image_.row(source);
+    const std::array<const Pixel*, 3> parts{pad(row, 0, head_), row + left_ + edges_[1],
+                                            pad(row, 2, tail_)};
     const std::array<Lane*, Size - 1> ring = ring_;
-    const std::ptrdiff_t ahead = left_ + kPrefetchedRows * image_.stride;
+    const std::ptrdiff_t ahead =
+        left_ * std::ptrdiff_t{sizeof(Pixel)} + kPrefetchedRows * image_.stride;
     const D d;
     const std::ptrdiff_t lanes = lanes_of(d);
 
     KP_NO_UNROLL
     for (int part = 0; part < 3; ++part) {
-      const u8* pixels = parts[part];
+      const Pixel* pixels = parts[part];
       const std::ptrdiff_t end = edges_[part + 1];
       for (std::ptrdiff_t i = edges_[part]; i < end; i += lanes, pixels += lanes) {
         prefetch(row + i, ahead);
         const auto pixel = [&](int dx) KP_LAMBDA { return load_as(d, pixels + dx); };
-        const auto smoothed = lane_rules::smooth<Size>(pixel);
-        const auto derived = lane_rules::derive<Size>(pixel);
-        const auto gx = lane_rules::smooth<Size>([&](int dy) KP_LAMBDA {
+        const auto smoothed = lane_rules::smooth<Size, Pixel>(pixel);
+        const auto derived = lane_rules::derive<Size, Pixel>(pixel);
+        const auto gx = lane_rules::smooth<Size, Pixel>([&](int dy) KP_LAMBDA {
           return dy == kRadius ? derived : hn::Load(d, ring[kRadius + dy] + 2 * i);
         });
-        const auto gy = lane_rules::derive<Size>([&](int dy) KP_LAMBDA {
+        const auto gy = lane_rules::derive<Size, Pixel>([&](int dy) KP_LAMBDA {
           return dy == kRadius ? smoothed : hn::Load(d, ring[kRadius + dy] + 2 * i + lanes);
         });
         hn::Store(derived, d, ring[0] + 2 * i);
@@ -85,16 +89,17 @@ class SobelRows {
 
  private:
   static constexpr int kRadius = Size / 2;
-  using Copy = std::array<u8, 2 * kVectorBytes>;
+  using Copy = std::array<Pixel, 2 * kVectorBytes / sizeof(Pixel)>;
 
   // Copies what one end's vectors read, and returns the place of their first pixel.
-  HWY_INLINE const u8* pad(const u8* row, int part, Copy& copy) const {
+  HWY_INLINE const Pixel* pad(const Pixel* row, int part, Copy& copy) const {
     if (edges_[part] == edges_[part + 1]) return nullptr;
     const int first = left_ + edges_[part];
     const int last = left_ + edges_[part + 1] + kRadius;
-    u8* const origin = copy.data() + 2 * kRadius;
+    Pixel* const origin = copy.data() + 2 * kRadius;
     const int begin = std::max(first - kRadius, 0);
-    std::memcpy(origin + begin - first, row + begin, std::min(last, image_.width) - begin);
+    std::memcpy(origin + begin - first, row + begin,
+                (std::min(last, image_.width) - begin) * sizeof(Pixel));
     for (int i = 0; i < kRadius; ++i) {
       if (first < kRadius) origin[i - kRadius - first] = before_[i] < 0 ? 0 : row[before_[i]];
       if (last > image_.width)
@@ -103,7 +108,7 @@ class SobelRows {
     return origin;
   }
 
-  Plane<const u8> image_;
+  Image image_;
   Border border_;
   int left_;
   int next_source_;
@@ -111,7 +116,7 @@ class SobelRows {
   std::array<int, kRadius> before_{};
   std::array<int, kRadius> after_{};
   std::array<Lane*, Size - 1> ring_{};  // Oldest first. Derived and smoothed vectors alternate.
-  const u8* zeros_ = nullptr;
+  const Pixel* zeros_ = nullptr;
   Copy head_{};
   Copy tail_{};
 };

@@ -16,11 +16,18 @@ namespace {
 template <ThresholdMode Mode, typename T>
 HWY_NOINLINE void threshold_run(const T* from, T* to, std::ptrdiff_t count,
                                 ThresholdValues<T> values) {
-  const Tag<T> d;
+  const Tag<std::conditional_t<kIsHalf<T>, s32, T>> d;
   const std::ptrdiff_t lanes = lanes_of(d);
   const auto apply = [&](std::ptrdiff_t i, std::ptrdiff_t size) KP_LAMBDA {
-    store_up_to(lane_rules::threshold<Mode>(load_up_to(d, from + i, size), values), d, to + i,
-                size);
+    if constexpr (kIsHalf<T>) {
+      const hn::Rebind<s16, Tag<s32>> narrow;
+      const auto bits = load_up_to(d, reinterpret_cast<const s16*>(from + i), size);
+      store_up_to(hn::DemoteTo(narrow, lane_rules::threshold<Mode>(bits, values)), narrow,
+                  reinterpret_cast<s16*>(to + i), size);
+    } else {
+      store_up_to(lane_rules::threshold<Mode>(load_up_to(d, from + i, size), values), d, to + i,
+                  size);
+    }
   };
   // A short first step aligns the stores, which pays only on a long run.
   constexpr std::ptrdiff_t kLongRun = 64;
@@ -43,13 +50,13 @@ void threshold_rows(Range rows, const ImageView& image, const MutableImageView& 
     rows.end = rows.begin + 1;
   }
   visit_type(image.type, [&]<typename T>(T) {
-    if constexpr (std::is_arithmetic_v<T>) {
-    const ThresholdValues<T> values = rules::threshold_values<T>(level, max_value);
-    rules::visit_mode(mode, [&]<ThresholdMode Mode>(rules::ModeConstant<Mode>) {
-      for (int y = rows.begin; y < rows.end; ++y) {
-        threshold_run<Mode>(image.row<T>(y), out.row<T>(y), count, values);
-      }
-    });
+    if constexpr (!std::is_same_v<T, s64>) {
+      const ThresholdValues<T> values = rules::threshold_values<T>(level, max_value);
+      rules::visit_mode(mode, [&]<ThresholdMode Mode>(rules::ModeConstant<Mode>) {
+        for (int y = rows.begin; y < rows.end; ++y) {
+          threshold_run<Mode>(image.row<T>(y), out.row<T>(y), count, values);
+        }
+      });
     }
   });
 }

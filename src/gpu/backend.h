@@ -26,11 +26,20 @@ class GpuBackend final : public Backend {
                  const ThresholdPlan& plan) override;
   void threshold_level(const ImageView& image, ArrayView<double> levels,
                        LevelMethod method) override;
+  void to_f32(const ImageView& image, const MutableImageView& out) override;
   void to_grey(const ImageView& image, const MutableImageView& out, ColorOrder order) override;
   void shrink(const ImageView& image, const MutableImageView& out, ShrinkMode mode) override;
   void sobel(const ImageView& image, const MutableImageView& gx, const MutableImageView& gy,
              const SobelOptions& options) override;
+  void gradient(const ImageView& image, const MutableImageView& magnitude,
+                const MutableImageView& sector, const GradientPlan& plan) override;
   void canny(const ImageView& image, const MutableImageView& out, const CannyPlan& plan) override;
+  void edge_classes(const ImageView& magnitude, const ImageView& sector,
+                    const MutableImageView& out, const EdgeLimits& limits) override;
+  void hysteresis(const ImageView& classes, const MutableImageView& out) override;
+  void structure_tensor(TensorTerms gradients, TensorOutput out, int block) override;
+  void tensor_response(TensorTerms terms, const MutableImageView& out,
+                       const ResponsePlan& plan) override;
   void corner_response(const ImageView& image, const MutableImageView& out,
                        const ResponsePlan& plan) override;
   void nms(const ImageView& scores, const MutableImageView& out, const PeakPlan& plan) override;
@@ -55,6 +64,10 @@ class GpuBackend final : public Backend {
  private:
   // Scratch memory for the same pixels without gaps, where the view lives.
   MutableImageView dense_twin(const ImageView& view);
+
+  // The response of any image. See ResponseArgs for the last two.
+  void respond(const ImageView& image, const MutableImageView& out, const ResponsePlan& plan,
+               ArrayArg<u32> greatest, PlaneArg<const u8> mask);
 
   std::unique_ptr<Runtime> runtime_;
   Launcher gpu_;

@@ -4,15 +4,24 @@
 #include "gpu/backend.h"
 #include "gpu/kernels/response.h"
 #include "gpu/peaks.h"
+#include "gpu/structure_tensor.h"
 
 namespace keenpoint::gpu {
-namespace {
 
-void respond(const Launcher& gpu, const ImageView& image, const MutableImageView& out,
-             const ResponsePlan& plan, ArrayArg<u32> greatest, PlaneArg<const u8> mask) {
+void GpuBackend::respond(const ImageView& image, const MutableImageView& out,
+                         const ResponsePlan& plan, ArrayArg<u32> greatest,
+                         PlaneArg<const u8> mask) {
+  if (image.type != PixelType::u8) {
+    const PixelType type = sobel_type(plan.size, image.type);
+    const MutableImageView gx = workspace().take_image(type, image.shape);
+    const MutableImageView gy = workspace().take_image(type, image.shape);
+    sobel(image, gx, gy, {plan.size});
+    respond_to_terms(gpu_, std::array<ImageView, 2>{gx, gy}, out, plan, greatest, mask);
+    return;
+  }
   const auto launch = [&]<typename Args>(std::type_identity<Args>, const char* kernel) {
-    gpu.launch(kernel, tiles_of(image.shape),
-               Args{gpu.plane<const u8>(image), gpu.plane<float>(out), plan, greatest, mask});
+    gpu_.launch(kernel, tiles_of(image.shape),
+                Args{gpu_.plane<const u8>(image), gpu_.plane<float>(out), plan, greatest, mask});
   };
   if (plan.size == 3 && plan.block == 3) {
     launch(std::type_identity<Response3x3Args>(),
@@ -23,11 +32,9 @@ void respond(const Launcher& gpu, const ImageView& image, const MutableImageView
   }
 }
 
-}  // namespace
-
 void GpuBackend::corner_response(const ImageView& image, const MutableImageView& out,
                                  const ResponsePlan& plan) {
-  respond(gpu_, image, out, plan, {}, {});
+  respond(image, out, plan, {}, {});
 }
 
 void GpuBackend::corners(const ImageView& image, const CornerPlan& plan,
@@ -41,7 +48,7 @@ void GpuBackend::corners(const ImageView& image, const CornerPlan& plan,
   const bool is_relative = plan.quality > 0;
   const RelativeFloor floor{is_relative ? gpu_.zeros(1, image.shape.batch) : ArrayArg<u32>{},
                             plan.quality};
-  respond(gpu_, image, responses, plan.response, floor.greatest,
+  respond(image, responses, plan.response, floor.greatest,
           gpu_.mask(is_relative ? selection.mask : std::nullopt));
   list_peaks(gpu_, responses, plan.peaks, floor, selection, sink).deliver();
 }

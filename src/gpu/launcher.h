@@ -21,6 +21,13 @@ inline Grid tiles_of(Shape shape) {
           static_cast<u32>(shape.batch)};
 }
 
+// A block for each strip. A tile's lie side by side in the grid, whose height is limited.
+inline Grid strips_of(Shape shape) {
+  Grid grid = tiles_of(shape);
+  grid.x *= kStripsPerTile;
+  return grid;
+}
+
 class Launcher {
  public:
   Launcher(Runtime& runtime, Workspace& workspace) : runtime_(runtime), workspace_(workspace) {}

@@ -9,25 +9,26 @@ namespace keenpoint::gpu {
 
 void GpuBackend::threshold(const ImageView& image, const MutableImageView& out,
                            const ThresholdPlan& plan) {
-  constexpr std::array kKernels{"threshold_u8",  "threshold_u16", "threshold_s16", "threshold_u32",
-                                "threshold_s32", "threshold_f32", "threshold_f64"};
+  constexpr std::array kKernels{"threshold_u8",  "threshold_u16", "threshold_s16",
+                                "threshold_u32", "threshold_s32", "threshold_f32",
+                                "threshold_f64", "threshold_f16", "threshold_bf16"};
   const auto argument = [&](const BatchValue& value) {
     return BatchValueArg{bits_as<u64>(value.all), value.each.size > 0
                                                       ? gpu_.array<const u64>(value.each.data, 1)
                                                       : ArrayArg<const u64>{}};
   };
   visit_type(image.type, [&]<typename T>(T) {
-    if constexpr (std::is_arithmetic_v<T>) {
-    gpu_.launch_on_rows(
-        kKernels[static_cast<int>(image.type)], image, out,
-        ThresholdArgs<T>{.image = gpu_.plane<const T>(image),
-                         .out = gpu_.plane<T>(out),
-                         .row_length = s64{image.shape.width} * image.shape.channels,
-                         .mode = plan.mode,
-                         .values = rules::threshold_values<T>(plan.level.all, plan.max_value.all),
-                         .level = argument(plan.level),
-                         .max_value = argument(plan.max_value)});
-}
+    if constexpr (!std::is_same_v<T, s64>) {
+      gpu_.launch_on_rows(
+          kKernels[static_cast<int>(image.type)], image, out,
+          ThresholdArgs<T>{.image = gpu_.plane<const T>(image),
+                           .out = gpu_.plane<T>(out),
+                           .row_length = s64{image.shape.width} * image.shape.channels,
+                           .mode = plan.mode,
+                           .values = rules::threshold_values<T>(plan.level.all, plan.max_value.all),
+                           .level = argument(plan.level),
+                           .max_value = argument(plan.max_value)});
+    }
   });
 }
 

@@ -40,4 +40,8 @@ KP_INLINE constexpr T round_up(T value, T multiple) {
 template <typename T>
 constexpr bool kIsFloat = T(0.5) != T(0);
 
+// The 16-bit floats, which have no arithmetic of their own.
+template <typename T>
+constexpr bool kIsHalf = __is_class(T) && sizeof(T) == 2;
+
 }  // namespace keenpoint

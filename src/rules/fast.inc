@@ -70,6 +70,12 @@ KP_INLINE auto best_arc(const Ring& ring) {
   return weaker(flanks, stronger(about_2_or_6, about_0_or_4));
 }
 
+// No arc is better than this, since each holds one of every two opposite pixels.
+template <typename Sense, typename Ring>
+KP_INLINE auto compass_bound(const Ring& ring) {
+  return Sense::weaker(Sense::stronger(ring(0), ring(8)), Sense::stronger(ring(4), ring(12)));
+}
+
 // How far the best arc stands out. A pixel is a corner if this is above the threshold.
 template <typename V>
 KP_INLINE V fast_contrast(V centre, V brightest_arc, V darkest_arc) {
@@ -80,4 +86,20 @@ KP_INLINE V fast_contrast(V centre, V brightest_arc, V darkest_arc) {
 template <typename V>
 KP_INLINE V fast_score(V contrast) {
   return Sub(contrast, Splat(contrast, 1));
+}
+
+// The same for floats, where it is the score too. Equal infinities differ by 0.
+template <typename V>
+KP_INLINE V float_contrast(V centre, V brightest_arc, V darkest_arc) {
+  const auto excess = [](V a, V b) KP_LAMBDA { return IfThenElseZero(Gt(a, b), Sub(a, b)); };
+  return Max(excess(brightest_arc, centre), excess(centre, darkest_arc));
+}
+
+// A ring that holds a NaN has no corner, whatever a device's Min and Max have made of it.
+template <typename V, typename Ring>
+KP_INLINE V unless_spoiled(V contrast, const Ring& ring) {
+  V total = Abs(ring(0));
+  KP_UNROLL
+  for (int i = 1; i < 16; ++i) total = Add(total, Abs(ring(i)));
+  return IfThenElseZero(Ge(total, Splat(total, 0)), contrast);
 }

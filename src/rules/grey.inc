@@ -6,3 +6,9 @@ KP_INLINE V grey(V red, V green, V blue) {
   const V high = AddTimes<14>(AddTimes<75>(AddTimes<38>(Splat(red, 64), red), green), blue);
   return ShiftRight<7>(Add(high, ShiftRight<8>(low)));
 }
+
+template <typename V>
+KP_INLINE V float_grey(V red, V green, V blue) {
+  const V red_and_green = Add(Mul(red, Splat(red, 0.299F)), Mul(green, Splat(red, 0.587F)));
+  return canonical(Add(red_and_green, Mul(blue, Splat(red, 0.114F))));
+}

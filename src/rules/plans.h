@@ -13,15 +13,41 @@ struct TieRule {
 
 struct FastPlan {
   int threshold;
+  float float_threshold;
   int suppress;
   TieRule ties;
 };
 
-struct CannyPlan {
+// A threshold on magnitudes of any type.
+struct Limit {
+  s64 whole;  // Within the range of the magnitudes.
+  float real;
+
+  template <typename T>
+  [[nodiscard]] KP_INLINE T as() const {
+    if constexpr (kIsFloat<T> && sizeof(T) == sizeof(float)) {
+      return real;
+    } else {
+      return static_cast<T>(whole);
+    }
+  }
+};
+
+struct EdgeLimits {
+  Limit low;
+  Limit high;
+};
+
+constexpr u8 kWeakEdge = 127;
+constexpr u8 kStrongEdge = 255;
+
+struct GradientPlan {
   int size;
   Norm norm;
-  s32 low;  // In the units of the magnitude, and not negative.
-  s32 high;
+};
+
+struct CannyPlan : GradientPlan {
+  EdgeLimits limits;  // Not negative.
 };
 
 struct ResponsePlan {
@@ -31,6 +57,8 @@ struct ResponsePlan {
   float k;
   float scale;
   float floor;  // A response that is not above this becomes 0.
+
+  [[nodiscard]] KP_INLINE bool has_floor() const { return floor > -__builtin_inff(); }
 };
 
 // An image's width, in the form that turns raster positions into points without a division.

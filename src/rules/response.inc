@@ -20,3 +20,23 @@ template <typename V>
 KP_INLINE V floor_response(V response, const ResponsePlan& plan) {
   return IfThenElseZero(Gt(response, Splat(response, plan.floor)), response);
 }
+
+// With the method known only at run time, and for sums that may be NaN.
+template <typename V>
+KP_INLINE V any_response(V xx, V xy, V yy, const ResponsePlan& plan) {
+  const V response = plan.method == CornerMethod::harris
+                         ? corner_response<CornerMethod::harris, V>(xx, xy, yy, plan)
+                         : corner_response<CornerMethod::shi_tomasi, V>(xx, xy, yy, plan);
+  return plan.has_floor() ? floor_response<V>(response, plan) : canonical(response);
+}
+
+// xx, xy or yy, by its number. `term(i)` is one of gx and gy or, with three terms, of those
+// products.
+template <int Terms, typename Term>
+KP_INLINE auto tensor_product(int which, const Term& term) {
+  if constexpr (Terms == 3) {
+    return term(which);
+  } else {
+    return Mul(term(which / 2), term((which + 1) / 2));
+  }
+}

@@ -5,6 +5,7 @@
 #include "rules/base.h"
 #include "rules/plans.h"
 #include "rules/threshold_values.h"
+#include "rules/values.h"
 
 // A dialect whose division may be inexact defines this first.
 #ifndef KP_QUOTIENT
@@ -28,6 +29,7 @@ template <typename V> KP_INLINE V And(V a, V b) { return a & b; }
 template <typename V> KP_INLINE V Or(V a, V b) { return a | b; }
 template <typename V> KP_INLINE V Xor(V a, V b) { return a ^ b; }
 template <int Bits, typename V> KP_INLINE V ShiftRight(V a) { return a >> Bits; }
+template <typename V> KP_INLINE bool Eq(V a, V b) { return a == b; }
 template <typename V> KP_INLINE bool Gt(V a, V b) { return a > b; }
 template <typename V> KP_INLINE bool Ge(V a, V b) { return a >= b; }
 template <typename V> KP_INLINE V IfThenElse(bool test, V yes, V no) { return test ? yes : no; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rules/base.h"
+#include "rules/values.h"
 
 namespace keenpoint {
 
@@ -20,11 +21,31 @@ KP_INLINE bool is_nan(double value) { return __builtin_isnan(value) != 0; }
 KP_INLINE double round_down(double value) { return __builtin_floor(value); }
 KP_INLINE double round_to_even(double value) { return __builtin_rint(value); }
 
+KP_INLINE Half narrowed(float value, Half /*like*/) { return to_half(value); }
+KP_INLINE BFloat16 narrowed(float value, BFloat16 /*like*/) { return to_bfloat16(value); }
+KP_INLINE constexpr PixelType type_of(Half /*like*/) { return PixelType::f16; }
+KP_INLINE constexpr PixelType type_of(BFloat16 /*like*/) { return PixelType::bf16; }
+
+// A lane holds a 16-bit float as its bits, sign-extended.
+template <typename T>
+KP_INLINE auto lane_value(T value) {
+  if constexpr (kIsHalf<T>) {
+    return static_cast<s16>(value.bits);
+  } else {
+    return value;
+  }
+}
+
 // `Real` is double, or a dialect's F64.
 template <typename T, typename Real = double>
 KP_INLINE ThresholdValues<T> threshold_values(Real level, Real max_value) {
   if (is_nan(max_value)) max_value = 0;
-  if constexpr (kIsFloat<T>) {
+  if constexpr (kIsHalf<T>) {
+    ThresholdValues<T> values{};
+    values.level.bits = narrowed(static_cast<float>(level), T{}).bits;
+    values.max_value.bits = narrowed(static_cast<float>(max_value), T{}).bits;
+    return values;
+  } else if constexpr (kIsFloat<T>) {
     return {static_cast<T>(level), static_cast<T>(max_value), 0, 0};
   } else {
     constexpr auto kCount = static_cast<double>(u64{1} << (8 * sizeof(T)));

@@ -34,6 +34,13 @@ KP_INLINE Half to_half(float value) {
   return {static_cast<u16>(rounded | (bits >> 16 & 0x8000))};
 }
 
+// The nearest bf16, ties to even.
+KP_INLINE BFloat16 to_bfloat16(float value) {
+  const u32 bits = bits_as<u32, float>(value);
+  if ((bits & 0x7FFFFFFF) > 0x7F800000) return {kNaN >> 16};
+  return {static_cast<u16>((bits + 0x7FFF + (bits >> 16 & 1)) >> 16)};
+}
+
 // Rounds an f64 to the nearest f32 in integers, since some GPUs have no f64.
 KP_INLINE float f64_bits_to_float(u64 bits) {
   const auto sign = static_cast<u32>(bits >> 32) & 0x80000000U;
@@ -70,6 +77,7 @@ KP_INLINE float read_value(const u8* place, PixelType type) {
     case PixelType::s16: return read_as<s16>(place);
     case PixelType::u32: return read_as<u32>(place);
     case PixelType::s32: return read_as<s32>(place);
+    case PixelType::s64: return read_as<s64>(place);
     case PixelType::f64: return f64_bits_to_float(*reinterpret_cast<const u64*>(place));
     default: return read_activation(place, type);
   }

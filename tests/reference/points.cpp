@@ -1,8 +1,7 @@
-#include <array>
 #include <tuple>
 #include <vector>
 
-#include "reference/reference.h"
+#include "reference/stages.h"
 
 namespace keenpoint::reference {
 namespace {
@@ -61,28 +60,6 @@ Keypoints select(const Grid<float>& scores, const IsCandidate& is_candidate,
   return points;
 }
 
-// The largest threshold at which the pixel is a corner, or -1.
-int fast_score(const Grey& image, int x, int y) {
-  constexpr std::array<std::array<int, 2>, 8> kHalfRing{
-      {{0, 3}, {1, 3}, {2, 2}, {3, 1}, {3, 0}, {3, -1}, {2, -2}, {1, -3}}};
-  if (!image.contains(x - 3, y - 3) || !image.contains(x + 3, y + 3)) return -1;
-  std::array<int, 16> differences{};
-  for (int i = 0; i < 16; ++i) {
-    const int sign = i < 8 ? 1 : -1;
-    differences[i] =
-        image.at(x + sign * kHalfRing[i % 8][0], y + sign * kHalfRing[i % 8][1]) - image.at(x, y);
-  }
-  int best = -1;
-  for (const int sense : {1, -1}) {
-    for (int start = 0; start < 16; ++start) {
-      int least = 255;
-      for (int i = 0; i < 9; ++i) least = std::min(least, sense * differences[(start + i) % 16]);
-      best = std::max(best, least - 1);
-    }
-  }
-  return best;
-}
-
 Grey survivors_of_a_round(const Grid<float>& scores, int radius, Ties ties) {
   return test::generate<std::uint8_t>(scores.width, scores.height, [&](int x, int y) {
     const float own = scores.at(x, y);
@@ -129,10 +106,12 @@ Grid<float> nms(const Grid<float>& scores, const NmsOptions& options) {
 }
 
 Keypoints fast(const Grey& image, const FastOptions& options, const Surroundings& around) {
-  const auto scores = test::generate<float>(image.width, image.height, [&](int x, int y) {
-    const int score = fast_score(image, x, y);
-    return score >= options.threshold ? score : -1;
-  });
+  return fast_from_scores(Stages<std::int64_t>::fast_scores(widened(image), options.threshold),
+                          options, around);
+}
+
+Keypoints fast_from_scores(const Grid<float>& scores, const FastOptions& options,
+                           const Surroundings& around) {
   const Grey kept = survivors(scores, 1, options.ties);
   const auto is_corner = [&](int x, int y) {
     return options.nms ? scores.at(x, y) > 0 && kept.at(x, y) != 0 : scores.at(x, y) >= 0;
@@ -150,8 +129,12 @@ Keypoints peaks(const Grid<float>& scores, const PeakOptions& options, const Sur
 
 Keypoints corners(const Grey& image, CornerMethod method, const CornerOptions& options,
                   const Surroundings& around) {
-  const Grid<float> response =
-      corner_response(image, {method, options.block, options.size, options.k});
+  return corners_from_response(
+      corner_response(image, {method, options.block, options.size, options.k}), options, around);
+}
+
+Keypoints corners_from_response(const Grid<float>& response, const CornerOptions& options,
+                                const Surroundings& around) {
   float greatest = -std::numeric_limits<float>::max();
   for (std::size_t i = 0; i < response.values.size(); ++i) {
     if (!around.mask || around.mask->values[i] != 0)
@@ -161,8 +144,8 @@ Keypoints corners(const Grey& image, CornerMethod method, const CornerOptions& o
                                             : static_cast<float>(options.quality) * greatest;
   const Grey kept = survivors(response, 1, options.ties);
   const auto is_corner = [&](int x, int y) {
-    return response.at(x, y) > threshold && kept.at(x, y) != 0 && image.contains(x - 1, y - 1) &&
-           image.contains(x + 1, y + 1);
+    return response.at(x, y) > threshold && kept.at(x, y) != 0 && response.contains(x - 1, y - 1) &&
+           response.contains(x + 1, y + 1);
   };
   return select(response, is_corner, options.selection, true, around);
 }

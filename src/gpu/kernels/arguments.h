@@ -39,4 +39,9 @@ struct Scanned {
 constexpr int kTileWidth = 128;
 constexpr int kTileHeight = 32;
 
+// Kernels that read their pixels in place give each block a strip of a tile, and each thread a
+// column of that.
+constexpr int kStripHeight = 8;
+constexpr int kStripsPerTile = kTileHeight / kStripHeight;
+
 }  // namespace keenpoint::gpu

@@ -21,10 +21,16 @@ struct ClassifyShared {
 template <>
 constexpr int kResidentBlocks<ClassifyShared<3>> = 4;
 
+// What a pixel of a patch adds to the flags of its four squares.
+KP_INLINE u32 ridge_flag(int x, int y) {
+  return 1U << (8 * (y / 2 * 2 + x / 2) + y % 2 * 2 + x % 2);
+}
+KP_INLINE u32 edge_flag(int x, int y) { return kIsEdge << (8 * (y / 2 * 2 + x / 2)); }
+
 // Returns the flags of the patch's four squares.
 template <int Size, Norm Length>
 KP_INLINE u32 classify_patch(const PixelTile<Size / 2 + 1>& tile, const CannyPatch& patch,
-                             const Plane<const u8>& image, const CannyPlan& plan, bool at_edge) {
+                             const Plane<const u8>& image, const ClassifyArgs& args, bool at_edge) {
   s32 gx[6][6];
   s32 gy[6][6];
   s32 magnitudes[6][6];
@@ -45,14 +51,13 @@ KP_INLINE u32 classify_patch(const PixelTile<Size / 2 + 1>& tile, const CannyPat
     if (row < 2) return;
     const int y = row - 2;
     const s32* own = magnitudes[y + 1] + 1;
-    if (rules::Max(rules::Max(own[0], own[1]), rules::Max(own[2], own[3])) <= plan.low) return;
+    if (rules::Max(rules::Max(own[0], own[1]), rules::Max(own[2], own[3])) <= args.low) return;
     KP_UNROLL
     for (int x = 0; x < 4; ++x) {
       const auto magnitude = [&](int dx, int dy) { return magnitudes[y + 1 + dy][x + 1 + dx]; };
       const bool ridge = rules::is_ridge<s32>(gx[y + 1][x + 1], gy[y + 1][x + 1], magnitude);
-      const int shift = 8 * (y / 2 * 2 + x / 2);
-      if (ridge && own[x] > plan.low) four |= 1U << (shift + y % 2 * 2 + x % 2);
-      if (ridge && own[x] > plan.high) four |= kIsEdge << shift;
+      if (ridge && own[x] > args.low) four |= ridge_flag(x, y);
+      if (ridge && own[x] > args.high) four |= edge_flag(x, y);
     }
   });
   return four;
@@ -67,10 +72,31 @@ KP_INLINE void classify_tile(const Block& block, const ClassifyArgs& args,
   shared.tile.template load<kThreads>(block, image, Border::replicate);
 
   const CannyPatch patch(block);
-  const u32 four = classify_patch<Size, Length>(shared.tile, patch, image, args.plan,
-                                                is_at_edge(block, image, 1));
+  const u32 four =
+      classify_patch<Size, Length>(shared.tile, patch, image, args, is_at_edge(block, image, 1));
   shared.linker.template link<kThreads>(block, Squares(block, args.squares), patch.tile_x / 2,
                                         patch.tile_y / 2, four);
+}
+
+// The same from a map of classes.
+KP_INLINE void link_classes(const Block& block, const LinkArgs& args, TileLinker& linker) {
+  const Plane<const u8> classes = open(block, args.classes);
+  const CannyPatch patch(block);
+  linker.clear<LinkArgs::kThreads>(block);
+  u32 four = 0;
+  KP_UNROLL
+  for (int y = 0; y < 4; ++y) {
+    if (!classes.contains(patch.x, patch.y + y)) continue;
+    const auto row = Pack<u8, 4>::load(classes.row(patch.y + y) + patch.x, classes.width - patch.x);
+    KP_UNROLL
+    for (int x = 0; x < 4; ++x) {
+      if (row.at[x] != 0) four |= ridge_flag(x, y);
+      if (row.at[x] == kStrongEdge) four |= edge_flag(x, y);
+    }
+  }
+  block.barrier();
+  linker.link<LinkArgs::kThreads>(block, Squares(block, args.squares), patch.tile_x / 2,
+                                  patch.tile_y / 2, four);
 }
 
 // A thread takes one pair of squares across the tile's top or left seam.
@@ -140,6 +166,7 @@ KP_KERNEL(canny_5_l1, ClassifyArgs, ClassifyShared<5>, classify_tile<5, Norm::l1
 KP_KERNEL(canny_5_l2, ClassifyArgs, ClassifyShared<5>, classify_tile<5, Norm::l2>)
 KP_KERNEL(canny_7_l1, ClassifyArgs, ClassifyShared<7>, classify_tile<7, Norm::l1>)
 KP_KERNEL(canny_7_l2, ClassifyArgs, ClassifyShared<7>, classify_tile<7, Norm::l2>)
+KP_KERNEL(canny_link, LinkArgs, TileLinker, link_classes)
 KP_KERNEL(canny_join, JoinArgs, NoShared, join_tiles)
 KP_KERNEL(canny_write, WriteEdgesArgs, NoShared, write_edges)
 

@@ -1,8 +1,7 @@
-// The arguments of Canny's three kernels.
+// The arguments of the kernels of Canny on grey u8 pixels, and of hysteresis.
 #pragma once
 
 #include "gpu/kernels/arguments.h"
-#include "rules/plans.h"
 
 namespace keenpoint::gpu {
 
@@ -21,7 +20,14 @@ struct ClassifyArgs {
   static constexpr int kThreads = 256;
   PlaneArg<const u8> image;
   SquaresArg squares;
-  CannyPlan plan;
+  s32 low;
+  s32 high;
+};
+
+struct LinkArgs {
+  static constexpr int kThreads = 256;
+  PlaneArg<const u8> classes;
+  SquaresArg squares;
 };
 
 struct JoinArgs {

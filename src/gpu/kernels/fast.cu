@@ -1,10 +1,12 @@
 // A test on four packed pixels at a time lists those that may be corners, in the tile and one pixel
 // around it. Threads then share that list evenly, first to score it and then to suppress.
+// Wider pixels are scored one by one, into a map whose peaks are listed as any other's are.
 
 #include "gpu/kernels/dialect.h"
 
 #include "gpu/kernels/fast.h"
 #include "gpu/kernels/marks.h"
+#include "gpu/kernels/strip.h"
 #include "gpu/kernels/tile.h"
 
 namespace keenpoint::gpu {
@@ -136,6 +138,52 @@ KP_INLINE void mark_corners(const Block& block, const FastArgs& args, FastShared
   shared.marks.write(block, args.marks);
 }
 
+template <typename Pixel, typename V>
+KP_INLINE float score_at(const Plane<const u8>& image, int x, int y, const FastPlan& plan) {
+  const auto pixel = [&](int dx, int dy) -> V {
+    return reinterpret_cast<const Pixel*>(image.row(y + dy))[x + dx];
+  };
+  const auto ring = [&](int i) -> V { return pixel(rules::ring_x(i), rules::ring_y(i)); };
+  const V centre = pixel(0, 0);
+  const auto contrast_of = [&](V brightest, V darkest) -> V {
+    if constexpr (kIsFloat<V>) {
+      return rules::float_contrast<V>(centre, brightest, darkest);
+    } else {
+      return rules::fast_contrast<V>(centre, brightest, darkest);
+    }
+  };
+  const V threshold =
+      kIsFloat<V> ? static_cast<V>(plan.float_threshold) : static_cast<V>(plan.threshold);
+  const V bound = contrast_of(rules::compass_bound<rules::Brighter>(ring),
+                              rules::compass_bound<rules::Darker>(ring));
+  if (bound <= threshold) return kNoCorner;
+
+  const V contrast =
+      contrast_of(rules::best_arc<rules::Brighter>(ring), rules::best_arc<rules::Darker>(ring));
+  if constexpr (kIsFloat<V>) {
+    return rules::unless_spoiled<V>(contrast, ring) > threshold ? contrast : float{kNoCorner};
+  } else {
+    return contrast > threshold ? static_cast<float>(rules::fast_score<V>(contrast))
+                                : float{kNoCorner};
+  }
+}
+
+template <typename Pixel, typename V>
+KP_INLINE void score_strip(const Block& block, const FastScoreArgs& args, NoShared& /*shared*/) {
+  const Plane<const u8> image = open(block, args.image);
+  const Plane<float> scores = open(block, args.scores);
+  const Column column(block);
+  if (column.x >= image.width) return;
+  const int end = rules::Min<int>(column.top + kStripHeight, image.height);
+  for (int y = column.top; y < end; ++y) {
+    const bool is_tested = rules::is_within_border(column.x, y, image.width, image.height, kRing);
+    scores.row(y)[column.x] =
+        is_tested ? score_at<Pixel, V>(image, column.x, y, args.plan) : float{kNoCorner};
+  }
+}
+
 KP_KERNEL(fast_mark, FastArgs, FastShared, mark_corners)
+KP_KERNEL(fast_score_u16, FastScoreArgs, NoShared, score_strip<u16, s32>)
+KP_KERNEL(fast_score_f32, FastScoreArgs, NoShared, score_strip<float, float>)
 
 }  // namespace keenpoint::gpu

@@ -1,4 +1,4 @@
-// The arguments of the FAST kernel.
+// The arguments of the FAST kernels.
 #pragma once
 
 #include "gpu/kernels/arguments.h"
@@ -12,6 +12,16 @@ struct FastArgs {
   PlaneArg<const u8> image;
   PlaneArg<u8> scores;  // Written only at the marks.
   MarksArg marks;
+  FastPlan plan;
+};
+
+constexpr float kNoCorner = -1;
+
+// Writes the score of every pixel of a u16 or f32 image, or kNoCorner.
+struct FastScoreArgs {
+  static constexpr int kThreads = kTileWidth;
+  PlaneArg<const u8> image;
+  PlaneArg<float> scores;
   FastPlan plan;
 };
 

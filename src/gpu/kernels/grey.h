@@ -1,4 +1,4 @@
-// The arguments of the conversion to grey.
+// The arguments of the conversions to grey and to f32.
 #pragma once
 
 #include "gpu/kernels/arguments.h"
@@ -14,6 +14,15 @@ struct GreyArgs {
   PlaneArg<T> out;
   s64 row_length;
   ColorOrder order;
+};
+
+struct ToF32Args {
+  static constexpr int kThreads = 256;
+  static constexpr int kValuesPerThread = 4;
+  PlaneArg<const u8> image;
+  PlaneArg<float> out;
+  s64 row_length;
+  PixelType type;  // f16, bf16 or f64.
 };
 
 }  // namespace keenpoint::gpu

@@ -3,19 +3,12 @@
 
 #include "gpu/kernels/dialect.h"
 
+#include "gpu/kernels/greatest.h"
 #include "gpu/kernels/marks.h"
 #include "gpu/kernels/response.h"
 #include "gpu/kernels/tile.h"
 
 namespace keenpoint::gpu {
-
-// Raises the image's greatest response to this block's. Positive floats sort as their bits do.
-template <typename Args>
-KP_INLINE void report_greatest(const Block& block, const Args& args, u32& shared, s32 greatest) {
-  if (greatest > 0) atomic_max(&shared, greatest);
-  block.barrier();
-  if (block.thread == 0 && shared > 0) atomic_max(open(block, args.greatest), shared);
-}
 
 struct Response3x3Shared {
   PixelTile<2> tile;

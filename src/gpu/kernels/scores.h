@@ -11,8 +11,9 @@ template <typename Score>
 struct Scores : Plane<const u8> {
   ScoreFormat format;
 
-  KP_INLINE Scores(const Plane<const u8>& plane, PixelType type)
-      : Plane<const u8>(plane), format(score_format(type)) {}
+  KP_INLINE Scores(const Plane<const u8>& plane, PixelType type) : Plane<const u8>(plane) {
+    format = score_format(type);
+  }
 
   [[nodiscard]] KP_INLINE const Score* values(int y) const {
     return reinterpret_cast<const Score*>(row(y));

@@ -13,4 +13,13 @@ struct SobelArgs {
   Border border;
 };
 
+struct WideSobelArgs {
+  static constexpr int kThreads = kTileWidth;
+  PlaneArg<const u8> image;  // u16 or f32.
+  PlaneArg<u8> gx;
+  PlaneArg<u8> gy;
+  Border border;
+  int size;
+};
+
 }  // namespace keenpoint::gpu

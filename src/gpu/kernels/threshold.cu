@@ -32,7 +32,13 @@ KP_INLINE Pack<T, Count> threshold_as(const Pack<T, Count>& pack,
   constexpr int kLanes = sizeof pack / sizeof(V);
   auto lanes = bits_as<Pack<V, kLanes>, Pack<T, Count>>(pack);
   KP_UNROLL
-  for (int i = 0; i < kLanes; ++i) lanes.at[i] = rules::threshold<Mode, V>(lanes.at[i], values);
+  for (int i = 0; i < kLanes; ++i) {
+    if constexpr (kIsHalf<T>) {
+      lanes.at[i] = static_cast<V>(rules::threshold<Mode, s32>(lanes.at[i], values));
+    } else {
+      lanes.at[i] = rules::threshold<Mode, V>(lanes.at[i], values);
+    }
+  }
   return bits_as<Pack<T, Count>, Pack<V, kLanes>>(lanes);
 }
 
@@ -65,6 +71,8 @@ KP_KERNEL(threshold_u16, ThresholdArgs<u16>, NoShared, threshold_rows<u16>)
 KP_KERNEL(threshold_s16, ThresholdArgs<s16>, NoShared, threshold_rows<s16>)
 KP_KERNEL(threshold_u32, ThresholdArgs<u32>, NoShared, threshold_rows<u32>)
 KP_KERNEL(threshold_s32, ThresholdArgs<s32>, NoShared, threshold_rows<s32>)
+KP_KERNEL(threshold_f16, ThresholdArgs<Half>, NoShared, threshold_rows<Half, s16>)
+KP_KERNEL(threshold_bf16, ThresholdArgs<BFloat16>, NoShared, threshold_rows<BFloat16, s16>)
 KP_KERNEL(threshold_f32, ThresholdArgs<float>, NoShared, threshold_rows<float>)
 KP_KERNEL(threshold_f64, ThresholdArgs<double>, NoShared, threshold_rows<double>)
 

@@ -1,0 +1,72 @@
+// From three rows of column sums to the sums over a block.
+
+#if defined(KEENPOINT_CPU_BLOCK_SUMS_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef KEENPOINT_CPU_BLOCK_SUMS_INL_H_
+#undef KEENPOINT_CPU_BLOCK_SUMS_INL_H_
+#else
+#define KEENPOINT_CPU_BLOCK_SUMS_INL_H_
+#endif
+
+#include <array>
+
+#include "cpu/lanes-inl.h"
+#include "cpu/plane.h"
+#include "rules/border.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace keenpoint::cpu::HWY_NAMESPACE {
+
+// Fills the sums beyond the image that the blocks of `columns` reach. Index 0 is column `origin`.
+template <typename Sum>
+void mirror_columns(const RowRing<Sum>& sums, int origin, Range columns, int block, int width) {
+  const auto mirror = [&](int x) {
+    const int source = rules::fold(x, width, Border::reflect101);
+    for (int product = 0; product < 3; ++product)
+      sums[product][x - origin] = sums[product][source - origin];
+  };
+  for (int x = columns.begin - block / 2; x < 0; ++x) mirror(x);
+  for (int x = width; x < columns.end + (block - 1) / 2; ++x) mirror(x);
+}
+
+// Calls `consume(i, xx, xy, yy)` for each vector of the sums of `block` columns from i on.
+template <typename D, typename Sum, typename Consume>
+KP_INLINE void for_each_block_sum(D d, std::array<const Sum*, 3> sums, int block,
+                                  std::ptrdiff_t count, const Consume& consume) {
+  for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
+    auto xx = hn::LoadU(d, sums[0] + i);
+    auto xy = hn::LoadU(d, sums[1] + i);
+    auto yy = hn::LoadU(d, sums[2] + i);
+    for (int dx = 1; dx < block; ++dx) {
+      xx = hn::Add(xx, hn::LoadU(d, sums[0] + i + dx));
+      xy = hn::Add(xy, hn::LoadU(d, sums[1] + i + dx));
+      yy = hn::Add(yy, hn::LoadU(d, sums[2] + i + dx));
+    }
+    consume(i, xx, xy, yy);
+  }
+}
+
+// Rounds once.
+template <typename D>
+KP_INLINE auto sum_as_f32(D d, hn::Vec<D> sum) {
+  using Sum = hn::TFromD<D>;
+  const hn::Rebind<float, D> df;
+  if constexpr (std::is_same_v<Sum, float>) {
+    return sum;
+  } else if constexpr (std::is_same_v<Sum, double>) {
+    return hn::DemoteTo(df, sum);
+  } else if constexpr (std::is_same_v<Sum, s32>) {
+    return hn::ConvertTo(df, sum);
+  } else {
+    // Highway has no such conversion, and one through f64 would round twice.
+    Sum whole[hn::MaxLanes(D())] = {};
+    float rounded[hn::MaxLanes(D())];
+    hn::StoreU(sum, d, whole);
+    for (std::size_t i = 0; i < hn::MaxLanes(D()); ++i) rounded[i] = static_cast<float>(whole[i]);
+    return hn::LoadU(df, rounded);
+  }
+}
+
+}  // namespace keenpoint::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

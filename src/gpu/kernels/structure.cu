@@ -1,0 +1,118 @@
+// Sums of gradient products over a block, and the responses that come from them. Each column is
+// summed from the top and then the columns from the left, as on the CPU.
+
+#include "gpu/kernels/dialect.h"
+
+#include "gpu/kernels/greatest.h"
+#include "gpu/kernels/marks.h"
+#include "gpu/kernels/strip.h"
+#include "gpu/kernels/structure.h"
+
+namespace keenpoint::gpu {
+
+constexpr int kMaxSide = 15;
+
+// Integers are summed as u64, which wraps.
+template <typename Sum>
+struct ColumnSums {
+  Sum at[kStripHeight][3][kTileWidth + kMaxSide - 1];
+  u32 greatest;
+};
+
+KP_INLINE float rounded(float sum) { return sum; }
+KP_INLINE float rounded(u64 sum) { return static_cast<float>(static_cast<s64>(sum)); }
+KP_INLINE float stored(float sum) { return rules::canonical(sum); }
+KP_INLINE u64 stored(u64 sum) { return sum; }
+
+// Adding anything to this leaves it as it was, to the sign of a zero.
+template <typename Sum>
+KP_INLINE Sum empty_sum() {
+  return -Sum{0};
+}
+
+template <typename Term, int Terms, typename Sum>
+KP_INLINE void sum_column(const Block& block, const StructureArgs& args, Column column,
+                          ColumnSums<Sum>& shared) {
+  const int side = args.plan.block;
+  const int height = args.terms[0].height;
+  const int x = rules::fold(column.x - side / 2, args.terms[0].width, Border::reflect101);
+  const u8* starts[Terms];
+  KP_UNROLL
+  for (int i = 0; i < Terms; ++i) starts[i] = open(block, args.terms[i]).bytes + x * sizeof(Term);
+  Sum sums[kStripHeight][3];
+  KP_UNROLL
+  for (int i = 0; i < 3 * kStripHeight; ++i) sums[i / 3][i % 3] = empty_sum<Sum>();
+
+  KP_NO_UNROLL
+  for (int top = column.top - side / 2; top < column.top - side / 2 + side; ++top) {
+    int ys[kStripHeight];
+    KP_UNROLL
+    for (int row = 0; row < kStripHeight; ++row) ys[row] = top + row;
+    if (top < 0 || top + kStripHeight > height) {
+      KP_UNROLL
+      for (int row = 0; row < kStripHeight; ++row)
+        ys[row] = rules::fold(ys[row], height, Border::reflect101);
+    }
+    KP_UNROLL
+    for (int i = 0; i < 3 * kStripHeight; ++i) {
+      sums[i / 3][i % 3] += rules::tensor_product<Terms>(i % 3, [&](int term) -> Sum {
+        return *reinterpret_cast<const Term*>(starts[term] +
+                                              ys[i / 3] * args.terms[term].row_stride);
+      });
+    }
+  }
+  KP_UNROLL
+  for (int i = 0; i < 3 * kStripHeight; ++i)
+    shared.at[i / 3][i % 3][block.thread] = sums[i / 3][i % 3];
+}
+
+// Returns the order of the column's greatest response under the mask.
+template <typename Sum>
+KP_INLINE s32 finish_column(const Block& block, const StructureArgs& args, Column column,
+                            const ColumnSums<Sum>& shared) {
+  const int rows = rules::Min<int>(kStripHeight, args.terms[0].height - column.top);
+  s32 greatest = 0;
+  for (int row = 0; row < rows; ++row) {
+    const int y = column.top + row;
+    Sum totals[3] = {empty_sum<Sum>(), empty_sum<Sum>(), empty_sum<Sum>()};
+    for (int dx = 0; dx < args.plan.block; ++dx) {
+      KP_UNROLL
+      for (int i = 0; i < 3; ++i) totals[i] += shared.at[row][i][block.thread + dx];
+    }
+    if (args.response.address == 0) {
+      KP_UNROLL
+      for (int i = 0; i < 3; ++i) {
+        reinterpret_cast<Sum*>(open(block, args.sums[i]).row(y))[column.x] = stored(totals[i]);
+      }
+      continue;
+    }
+    const float response = rules::any_response<float>(rounded(totals[0]), rounded(totals[1]),
+                                                      rounded(totals[2]), args.plan);
+    open(block, args.response).row(y)[column.x] = response;
+    if (is_under_mask(block, args.mask, column.x, y))
+      greatest = rules::Max<s32>(greatest, bits_as<s32, float>(response));
+  }
+  return greatest;
+}
+
+template <typename Term, int Terms, typename Sum>
+KP_INLINE void sum_strip(const Block& block, const StructureArgs& args, ColumnSums<Sum>& shared) {
+  const Column column(block);
+  const auto is_within = [&](int reach) {
+    return block.thread < kTileWidth + reach && column.x < args.terms[0].width + reach &&
+           column.top < args.terms[0].height;
+  };
+  if (block.thread == 0) shared.greatest = 0;
+  if (is_within(args.plan.block - 1)) sum_column<Term, Terms, Sum>(block, args, column, shared);
+  block.barrier();
+  const s32 greatest = is_within(0) ? finish_column<Sum>(block, args, column, shared) : 0;
+  report_greatest(block, args, shared.greatest, args.greatest.address != 0 ? greatest : 0);
+}
+
+KP_KERNEL(structure_gradients_s16, StructureArgs, ColumnSums<u64>, sum_strip<s16, 2, u64>)
+KP_KERNEL(structure_gradients_s32, StructureArgs, ColumnSums<u64>, sum_strip<s32, 2, u64>)
+KP_KERNEL(structure_gradients_f32, StructureArgs, ColumnSums<float>, sum_strip<float, 2, float>)
+KP_KERNEL(structure_products_s64, StructureArgs, ColumnSums<u64>, sum_strip<s64, 3, u64>)
+KP_KERNEL(structure_products_f32, StructureArgs, ColumnSums<float>, sum_strip<float, 3, float>)
+
+}  // namespace keenpoint::gpu

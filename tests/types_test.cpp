@@ -1,0 +1,188 @@
+// The filters and detectors on pixels other than grey u8.
+
+#include "harness/any_type.h"
+
+namespace keenpoint::test {
+namespace {
+
+template <typename T>
+auto grey_of(const Grid<T>& image) {
+  return Plain<T>::to_grey(widened(image), ColorOrder::rgb);
+}
+
+template <typename T>
+void expect_sobel(const Batch<T>& images, Random& random) {
+  const SobelOptions options{random.pick({3, 5, 7}), static_cast<Border>(random.between(0, 3))};
+  const PixelType type = sobel_type(options.size, pixel_type_of<T>());
+  std::vector<Maps> expected(2);
+  for (const Grid<T>& image : images) {
+    const auto gradients = Plain<T>::sobel(grey_of(image), options.size, options.border);
+    for (const int axis : {0, 1}) expected[axis].add(gradients[axis], type);
+  }
+  expect_maps({views_of(images)}, expected, random,
+              [&](Context& context, const Views& v) { sobel(context, v[0], v[1], v[2], options); });
+}
+
+// Returns the number of edge pixels in the first image.
+template <typename T>
+std::ptrdiff_t expect_canny(const Batch<T>& images, const CannyOptions& options, Random& random) {
+  const auto edges = map_batch(images, [&](const Grid<T>& image) {
+    return Plain<T>::canny(widened(image), options, kWhite<T>);
+  });
+  expect_map(images, edges, random, [&](Context& context, const auto& image, const auto& out) {
+    canny(context, image, out, options);
+  });
+  return std::ranges::count(edges[0].values, 255);
+}
+
+template <typename T>
+void expect_fast(const Batch<T>& images, const FastOptions& options, const ListSetup& setup,
+                 Random& random) {
+  const auto expected = [](const Grid<T>& image, const FastOptions& own, const auto& around) {
+    return reference::fast_from_scores(Plain<T>::fast_scores(grey_of(image), own.threshold), own,
+                                       around);
+  };
+  expect_detector(fast, expected, images, options, setup, random);
+}
+
+template <typename Test>
+void for_wide_pictures(const Test& test) {
+  for_some_shapes([&](Shape shape, Random& random) {
+    shape.channels = random.pick({1, 1, 1, 1, 3, 4});
+    if (random.one_in(2)) return test(any_pictures_of<float>(shape, random), shape, random);
+    test(any_pictures_of<std::uint16_t>(shape, random), shape, random);
+  });
+}
+
+TEST(Types, SobelMatchesTheReference) {
+  for_wide_pictures(
+      [](const auto& images, Shape, Random& random) { expect_sobel(images, random); });
+}
+
+TEST(Types, CannyMatchesTheReference) {
+  for_some_shapes([](Shape shape, Random& random) {
+    with_any_type(random, [&]<typename T>(T) {
+      shape.channels = random.pick({sizeof(T) == 1 ? 3 : 1, 1, 3, 4});
+      const int size = random.pick({3, 3, 5, 7});
+      const double unit = (size == 3 ? 1 : (size == 5 ? 12 : 160)) * kWhite<T> / 255;
+      const CannyOptions options{unit * random.pick({-5.0, 0.0, 50.0, 50.5, 200.0}),
+                                 unit * random.pick({50.0, 150.0, 400.3, 900.0, 1e30}), size,
+                                 random.pick({Norm::l1, Norm::l2})};
+      expect_canny(any_pictures_of<T>(shape, random), options, random);
+    });
+  });
+}
+
+TEST(Types, FastMatchesTheReference) {
+  for_wide_pictures([]<typename T>(const Batch<T>& images, Shape shape, Random& random) {
+    const double threshold =
+        random.pick({0, 1, 100, 5000, 5000, 40000, 65534, 65535}) * kWhite<T> / 65535;
+    expect_fast(images, {threshold, !random.one_in(3), any_ties(random)},
+                ListSetup::draw(shape, random), random);
+  });
+}
+
+TEST(Types, CornersMatchTheReference) {
+  for_wide_pictures([]<typename T>(const Batch<T>& images, Shape shape, Random& random) {
+    ResponseOptions options{random.pick({CornerMethod::harris, CornerMethod::shi_tomasi}),
+                            random.one_in(2) ? 3 : random.between(1, kMaxBlock),
+                            random.pick({3, 3, 5, 7})};
+    if (random.one_in(4)) options.threshold = random.pick({-1e-3, 0.0, 1e-4});
+    const auto respond = [&](const Grid<T>& image) {
+      return Plain<T>::corner_response(grey_of(image), options, kWhite<T>);
+    };
+    if (random.one_in(2)) {
+      return expect_map(images, map_batch(images, respond), random,
+                        [&](Context& context, const auto& image, const auto& out) {
+                          corner_response(context, image, out, options);
+                        });
+    }
+    options.threshold.reset();
+    const auto expected = [&](const Grid<T>& image, const CornerOptions& own, const auto& around) {
+      return reference::corners_from_response(respond(image), own, around);
+    };
+    CornerOptions list{.block = options.block, .size = options.size, .ties = any_ties(random)};
+    if (random.one_in(4)) list.threshold = 1e-5;
+    const ListSetup setup = ListSetup::draw(shape, random);
+    if (options.method == CornerMethod::harris)
+      return expect_detector(harris, expected, images, list, setup, random);
+    expect_detector(shi_tomasi, expected, images, list, setup, random);
+  });
+}
+
+template <typename T>
+void expect_read_as_f32(Random& random) {
+  for (const int channels : {1, 3, 4}) {
+    Batch<T> images = any_pictures_of<T>({random.between(1, 150), 40, channels, 2}, random);
+    images[0].values[0] = nearly<T>(INFINITY);
+    images[1].values[0] = nearly<T>(NAN);
+    const ColorOrder order = random.pick({ColorOrder::rgb, ColorOrder::bgr});
+    auto greys = map_batch(
+        images, [&](const Grid<T>& image) { return Plain<T>::to_grey(widened(image), order); });
+    if constexpr (std::is_same_v<T, float>) {
+      if (channels == 1) greys = images;  // A copy keeps the bits of a NaN.
+    }
+    expect_map(images, greys, random, [&](Context& context, const auto& image, const auto& out) {
+      to_grey(context, image, out, order);
+    });
+    expect_sobel(images, random);
+    expect_canny(images, {0.2, 0.6}, random);
+    expect_fast(images, {0.1}, {}, random);
+  }
+}
+
+TEST(Types, EveryFloatIsReadAsF32) {
+  Random random(1);
+  expect_read_as_f32<Half>(random);
+  expect_read_as_f32<BFloat16>(random);
+  expect_read_as_f32<float>(random);
+  expect_read_as_f32<double>(random);
+}
+
+TEST(Types, CannyTakesPlanesOfColour) {
+  Random random(1);
+  const Shape shape{131, 37, 3};
+  const Grid<Half> image = any_pictures_of<Half>(shape, random)[0];
+  const Grey expected = Plain<Half>::canny(widened(image), {0.2, 0.6}, 1);
+  std::vector<Half> values(image.values.size());
+  const MutableImageView planes({values.data()}, PixelType::f16, shape,
+                                Strides::planar(PixelType::f16, shape));
+  copy(default_context(), image.view(), planes);
+  on_every_engine([&](Context& context) {
+    Grey edges(shape.width, shape.height);
+    canny(context, planes, edges.out(), {0.2, 0.6});
+    EXPECT_EQ(edges, expected);
+  });
+}
+
+TEST(Types, CannyFindsAFaintStepInDeepPixels) {
+  Random random(1);
+  const auto image =
+      Grid<std::uint16_t>(64, 64).fill(0, 0, 64, 64, 8000).fill(16, 16, 48, 48, 8040);
+  EXPECT_EQ(expect_canny(Batch<std::uint16_t>{image}, {50, 100}, random), 124);
+}
+
+TEST(Types, ANanLeavesTheCornersAwayFromIt) {
+  Grid<float> image = Grid<float>(64, 64).fill(16, 16, 48, 48, 255);
+  image.at(16, 2) = NAN;
+  on_every_engine([&](Context& context) {
+    Keypoints points;
+    shi_tomasi(context, image.view(), points, {.selection = {.min_distance = 5}});
+    EXPECT_EQ(points.xy, (std::vector<Point>{{47, 47}, {16, 47}, {47, 16}, {16, 16}}));
+  });
+}
+
+TEST(Types, ResponsesHoldTheGreatestSumsOfU16) {
+  const auto image = generate<std::uint16_t>(
+      40, 36, [](int x, int y) { return (x + y / 18 * y) / 3 % 2 * 65535; });
+  for (const int size : {5, 7}) {
+    const ResponseOptions options{.block = kMaxBlock, .size = size};
+    expect_map(image, Plain<std::uint16_t>::corner_response(widened(image), options, 65535),
+               [&](Context& context, const auto& in, const auto& out) {
+                 corner_response(context, in, out, options);
+               });
+  }
+}
+
+}  // namespace
+}  // namespace keenpoint::test
