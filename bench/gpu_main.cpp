@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <iostream>
 #include <memory>
-#include <set>
 
 #include "gpu_operations.h"
 #include "inputs.h"
@@ -16,16 +15,6 @@ namespace {
 
 constexpr int kBatch = 32;
 constexpr Shape kFrame{1920, 1080};
-
-// The four that the figures are a mean over, as far as they are at hand.
-std::vector<const test::Photo*> chosen_photos() {
-  const std::set<std::string> names{"astronaut", "camera", "coffee", "rocket"};
-  std::vector<const test::Photo*> chosen;
-  for (const test::Photo& photo : test::photos()) {
-    if (names.contains(photo.name)) chosen.push_back(&photo);
-  }
-  return chosen;
-}
 
 std::vector<Input> frames() {
   std::vector<Input> inputs;
