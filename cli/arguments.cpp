@@ -259,7 +259,7 @@ class Parser {
     Command& command = add_point_command("fast", "FAST-9 corners",
                                          "photo.jpg --threshold 30 --draw corners.png", fast_);
     command.add_number("--threshold", fast_.threshold,
-                       "The contrast that an arc must exceed: 0 to 255");
+                       "The contrast that an arc must exceed, in the pixels' own units");
     command.parser().add_flag_callback(
         "--no-nms", [this] { fast_.nms = false; }, "Keep neighbouring corners too");
     command.add_setting("nms", [this] { return fast_.nms; });

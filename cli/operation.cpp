@@ -137,7 +137,7 @@ Operation make(const SobelOptions& options, MaxSide max_side) {
   return {[=](Context& context, const Scene& scene) {
     const Image image = shrunk(context, scene.pixels, max_side);
     const Shape shape = image.shape;
-    const Image planes(sobel_type(options.size), {shape.width, shape.height, 1, 2});
+    const Image planes(sobel_type(options.size, image.type), {shape.width, shape.height, 1, 2});
     sobel(context, image, planes.image(0), planes.image(1), options);
     const Image both(planes.type, {shape.width, shape.height, 2});
     for (const int axis : {0, 1}) copy(context, planes.image(axis), both.channel(axis));

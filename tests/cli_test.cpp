@@ -208,6 +208,13 @@ TEST_F(Tool, WritesGradientsAsTwoSignedBands) {
               convert<std::int16_t>(reference::sobel(grey_, {}).gx));
   EXPECT_TRUE(pixels_of<std::int32_t>(load("large.tif")[1]) ==
               reference::sobel(grey_, {7, Border::zeros}).gy);
+  const VImage red = load("photo.png")[0];
+  red.cast(VIPS_FORMAT_USHORT)
+      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_GREY16))
+      .write_to_file("deep.tif");
+  succeed("sobel deep.tif -o wide.tif");
+  EXPECT_TRUE(pixels_of<std::int32_t>(load("wide.tif")[0]) ==
+              reference::sobel(pixels_of<std::uint8_t>(red), {}).gx);
   expect_failure("sobel photo.png -o gradients.png",
                  "the result is s16; allowed: a name that ends in .tif");
 }

@@ -89,6 +89,19 @@ def test_16_bits_stay_16_bits():
         np.testing.assert_array_equal(kept, kp.threshold(grey, "otsu", mode="to_zero"), path.name)
 
 
+@pytest.mark.parametrize("dtype", [np.uint16, np.float32])
+def test_detectors_see_contrast_below_8_bits(dtype):
+    deep = (crop() // 4).astype(dtype) + 8000
+    cv2.imwrite("deep.tif", deep)
+    for command, detect in ("fast", kp.fast), ("shi-tomasi", kp.shi_tomasi):
+        [line] = results(command, "deep.tif")
+        assert line["xy"] == detect(deep).xy.tolist() != []
+    run("canny", "deep.tif", "--low", 20, "--high", 40, "-o", "edges.png")
+    edges = cv2.imread("edges.png", cv2.IMREAD_GRAYSCALE)
+    assert edges.any()
+    np.testing.assert_array_equal(edges, kp.canny(deep, 20, 40))
+
+
 @pytest.mark.parametrize("ending", ["jpg", "png", "webp"])
 def test_every_orientation_is_turned_upright(ending):
     expected = {}
