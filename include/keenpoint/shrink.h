@@ -7,8 +7,8 @@
 
 namespace keenpoint {
 
-/// The shape whose longer side is `max_side`, or `shape` itself if that is no larger. The other side
-/// is rounded to the nearest pixel, and is at least 1.
+/// The shape whose longer side is `max_side`, or `shape` itself if that is no larger. The other
+/// side is rounded to the nearest pixel, and is at least 1.
 Shape shrunk_shape(Shape shape, int max_side);
 
 /// Gives each pixel of `out` the mean of the area that it covers in an image of any type with up to

@@ -54,8 +54,8 @@ struct SuperPointOptions {
   int rounds = 3;            ///< As in NmsOptions.
   Ties ties = Ties::last;
   std::optional<Sampling> sampling{};  ///< By default, the weights' own.
-  /// A larger image is shrunk to this first. `radius`, `border` and the maps are then in its pixels;
-  /// the points, `min_distance` and `mask` stay in the caller's.
+  /// A larger image is shrunk to this first. `radius`, `border` and the maps are then in its
+  /// pixels; the points, `min_distance` and `mask` stay in the caller's.
   std::optional<int> max_side{};
   Selection selection{};  ///< Its border is 4 by default.
   ColorOrder color = ColorOrder::rgb;
@@ -78,7 +78,7 @@ struct DecodeOptions {
   int radius = 4;
   int rounds = 3;
   Ties ties = Ties::last;
-  Selection selection{};  ///< A mask has the size of the scores, or of the image that they are from.
+  Selection selection{};  ///< A mask has the size of the scores, or of their image.
   ScoreMaps maps{};
 };
 
