@@ -20,11 +20,15 @@ HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
+int strip_width(const ImageView& image) {
+  return image.type == PixelType::u8 ? kStripWidth : kWideStripWidth;
+}
+
 void response_band(const Band& band, const ImageView& image, Plane<float> out,
                    const ResponsePlan& plan) {
   Workspace& scratch = band.worker.scratch;
   visit_response_rows(image.type, plan, [&]<typename Rows>(std::type_identity<Rows>) HWY_ATTR {
-    for_each_strip(band.worker, image.shape.width, [&](Range strip) HWY_ATTR {
+    for_each_strip(band.worker, image.shape.width, strip_width(image), [&](Range strip) HWY_ATTR {
       Rows rows(scratch, image, plan, strip, band.rows.begin);
       for (int y = band.rows.begin; y < band.rows.end; ++y)
         rows.next(out.row(y) + strip.begin, out.stride);
@@ -119,16 +123,17 @@ s32 corners_band(const Band& band, const ImageView& image, const CornerPlan& pla
   s32 greatest = 0;
   visit_response_rows(
       image.type, plan.response, [&]<typename Rows>(std::type_identity<Rows>) HWY_ATTR {
-        for_each_strip(band.worker, image.shape.width, [&](Range strip) HWY_ATTR {
-          const Range columns = strip.widened(1, image.shape.width);
-          Rows responses(scratch, image, plan.response, columns, rows.begin);
-          const StripPeaks peaks(scratch, columns, plan, candidates.mask(), greatest);
-          for (int y = rows.begin; y < rows.end; ++y) {
-            responses.next(peaks.row(y), 0);
-            peaks.survey(y);
-            if (y >= rows.begin + 2) peaks.collect(y - 1, candidates.of(band));
-          }
-        });
+        for_each_strip(
+            band.worker, image.shape.width, strip_width(image), [&](Range strip) HWY_ATTR {
+              const Range columns = strip.widened(1, image.shape.width);
+              Rows responses(scratch, image, plan.response, columns, rows.begin);
+              const StripPeaks peaks(scratch, columns, plan, candidates.mask(), greatest);
+              for (int y = rows.begin; y < rows.end; ++y) {
+                responses.next(peaks.row(y), 0);
+                peaks.survey(y);
+                if (y >= rows.begin + 2) peaks.collect(y - 1, candidates.of(band));
+              }
+            });
       });
   return greatest;
 }

@@ -4,6 +4,7 @@
 #include "cpu/edge_stages.h"
 
 #include <array>
+#include <bit>
 
 #include "cpu/operations.h"
 #include "cpu/row_source.h"
@@ -63,9 +64,10 @@ class MagnitudeRows {
       for (int i = 0; i < count; i += lanes_of(d)) {
         weak |= bits_of(d, hn::Gt(hn::Load(d, rows[1] + first + i), low)) << i;
       }
-      if (weak == 0) continue;
       u64 ridges = 0;
-      for (int i = 0; i < count; i += lanes_of(d)) {
+      for (u64 left = weak; left != 0;) {
+        const int i = std::countr_zero(left) & -lanes_of(d);
+        left &= ~u64{1} << (i + lanes_of(d) - 1);
         const std::ptrdiff_t x = first + i;
         const auto magnitude = [&](int dx, int dy)
                                    KP_LAMBDA { return hn::LoadU(d, rows[dy + 1] + x + dx); };

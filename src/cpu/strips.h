@@ -6,12 +6,14 @@
 
 namespace keenpoint::cpu {
 
-// Chosen with the benchmark's cpu/harris_response and cpu/good_features rows.
+// For u8 pixels, and for all else. Chosen with the benchmark's cpu/harris_* and cpu/good_features
+// rows.
 constexpr int kStripWidth = 640;
+constexpr int kWideStripWidth = 320;
 
-inline void for_each_strip(Worker& worker, int width, Task<Range> visit) {
+inline void for_each_strip(Worker& worker, int width, int widest, Task<Range> visit) {
   constexpr int kAlignment = 64;
-  const int step = round_up(divide_up(width, divide_up(width, kStripWidth)), kAlignment);
+  const int step = round_up(divide_up(width, divide_up(width, widest)), kAlignment);
   for (int left = 0; left < width; left += step) {
     const ScratchScope scope(worker);
     visit(Range{left, std::min(left + step, width)});

@@ -22,7 +22,14 @@ HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
-// The caller's maps.
+void widen(const s16* from, s32* to, std::ptrdiff_t count) {
+  const Tag<s32> d;
+  for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
+    store_up_to(load_up_to(d, from + i, count - i), d, to + i, count - i);
+  }
+}
+
+// The caller's maps, with s16 as s32.
 class GivenRows final : public RowSource {
  public:
   GivenRows(Workspace& /*scratch*/, TensorTerms terms, RowWindow window)
@@ -30,9 +37,17 @@ class GivenRows final : public RowSource {
 
   void next(void* const* rows) override {
     for (const ImageView& term : terms_) {
-      const std::size_t size = size_of(term.type);
-      std::memcpy(*rows++, term.row<u8>(window_.first_row) + window_.columns.begin * size,
-                  window_.columns.size() * size);
+      const std::ptrdiff_t size = size_of(term.type);
+      const std::ptrdiff_t count = window_.columns.size();
+      const u8* const from = term.row<u8>(window_.first_row) + window_.columns.begin * size;
+      for (std::ptrdiff_t i = 0; i < count * size; i += kVectorBytes) {
+        prefetch(from + i, kPrefetchedRows * term.strides.row);
+      }
+      if (term.type == PixelType::s16) {
+        widen(reinterpret_cast<const s16*>(from), static_cast<s32*>(*rows++), count);
+      } else {
+        std::memcpy(*rows++, from, count * size);
+      }
     }
     ++window_.first_row;
   }
@@ -65,7 +80,8 @@ class TensorRows final : public RowSource {
         job_(job),
         reach_(job.reach()),
         terms_(scratch, Terms * (job.block | 1), reach_.columns.size()),
-        sums_(scratch, 3, reach_.columns.size(), 0, job.block) {}
+        sums_(scratch, 3, reach_.columns.size(), 0, job.block),
+        rounded_(scratch, 3, job.window.columns.size()) {}
 
   void next(void* const* rows) override {
     const int y = job_.window.first_row++;
@@ -90,18 +106,11 @@ class TensorRows final : public RowSource {
   template <int Block>
   HWY_NOINLINE void finish(int y, void* const* rows) const {
     const int block = Block > 0 ? Block : job_.block;
-    sum_columns(y, block);
+    sum_columns(y, block, rows[0]);
     mirror_columns(sums_, reach_.columns.begin, job_.window.columns, block, job_.shape.width);
     const std::ptrdiff_t count = job_.window.columns.size();
     if (job_.response != nullptr) {
-      const hn::Rebind<float, D> df;
-      const ResponsePlan plan = *job_.response;
-      auto* const out = static_cast<float*>(rows[0]);
-      sum_across(block, [&](std::ptrdiff_t i, V xx, V xy, V yy) KP_LAMBDA {
-        store_up_to(lane_rules::any_response(sum_as_f32(D(), xx), sum_as_f32(D(), xy),
-                                             sum_as_f32(D(), yy), plan),
-                    df, out + i, count - i);
-      });
+      respond(block, static_cast<float*>(rows[0]), count);
     } else if constexpr (Terms == 2 && !std::is_same_v<Sum, double>) {
       sum_across(block, [&](std::ptrdiff_t i, V xx, V xy, V yy) KP_LAMBDA {
         store_up_to(lane_rules::canonical(xx), D(), static_cast<Sum*>(rows[0]) + i, count - i);
@@ -111,7 +120,30 @@ class TensorRows final : public RowSource {
     }
   }
 
-  KP_INLINE void sum_columns(int y, int block) const {
+  KP_INLINE void respond(int block, float* out, std::ptrdiff_t count) const {
+    const Tag<float> df;
+    const ResponsePlan plan = *job_.response;
+    const auto write = [&](std::ptrdiff_t i, auto xx, auto xy, auto yy) KP_LAMBDA {
+      store_up_to(lane_rules::any_response(xx, xy, yy, plan), df, out + i, count - i);
+    };
+    if constexpr (std::is_same_v<Sum, float>) {
+      sum_across(block, write);
+    } else {
+      // Wide sums fill only half a vector of floats, so those are gathered first.
+      const hn::Rebind<float, D> narrow;
+      const std::array<float*, 3> rounded{rounded_[0], rounded_[1], rounded_[2]};
+      sum_across(block, [&](std::ptrdiff_t i, V xx, V xy, V yy) KP_LAMBDA {
+        hn::Store(sum_as_f32(D(), xx), narrow, rounded[0] + i);
+        hn::Store(sum_as_f32(D(), xy), narrow, rounded[1] + i);
+        hn::Store(sum_as_f32(D(), yy), narrow, rounded[2] + i);
+      });
+      for_each_block_sum<Tag<float>, float>(df, {rounded[0], rounded[1], rounded[2]}, 1, count,
+                                            write);
+    }
+  }
+
+  // It also asks for the cache lines of `out`, which is written next.
+  KP_INLINE void sum_columns(int y, int block, const void* out) const {
     const D d;
     std::array<std::array<void*, Terms>, kMaxBlock> rows{};
     for (int dy = 0; dy < block; ++dy) {
@@ -120,18 +152,26 @@ class TensorRows final : public RowSource {
     const std::array<Sum*, 3> sums{sums_[0], sums_[1], sums_[2]};
     const std::ptrdiff_t count = reach_.columns.size();
     for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
-      const auto product = [&](int dy, int which) KP_LAMBDA {
-        return lane_rules::tensor_product<Terms>(which, [&](int term) KP_LAMBDA {
-          return load_as(d, static_cast<const Term*>(rows[dy][term]) + i);
-        });
+      prefetch(out, i * sizeof(float));
+      const auto term_at = [&](int dy) KP_LAMBDA {
+        return [&, dy](int term)
+                   KP_LAMBDA { return load_as(d, static_cast<const Term*>(rows[dy][term]) + i); };
       };
-      V xx = product(0, 0);
-      V xy = product(0, 1);
-      V yy = product(0, 2);
+      const auto add = [&](V sum, int which, int dy) KP_LAMBDA {
+        // Only products that are exact may fuse.
+        if constexpr (std::is_same_v<Sum, double>) {
+          return hn::MulAdd(term_at(dy)(which / 2), term_at(dy)((which + 1) / 2), sum);
+        } else {
+          return hn::Add(sum, lane_rules::tensor_product<Terms>(which, term_at(dy)));
+        }
+      };
+      V xx = lane_rules::tensor_product<Terms>(0, term_at(0));
+      V xy = lane_rules::tensor_product<Terms>(1, term_at(0));
+      V yy = lane_rules::tensor_product<Terms>(2, term_at(0));
       for (int dy = 1; dy < block; ++dy) {
-        xx = hn::Add(xx, product(dy, 0));
-        xy = hn::Add(xy, product(dy, 1));
-        yy = hn::Add(yy, product(dy, 2));
+        xx = add(xx, 0, dy);
+        xy = add(xy, 1, dy);
+        yy = add(yy, 2, dy);
       }
       hn::Store(xx, d, sums[0] + i);
       hn::Store(xy, d, sums[1] + i);
@@ -152,16 +192,16 @@ class TensorRows final : public RowSource {
   RowWindow reach_;  // Its first row is the next to be read.
   RowRing<Term> terms_;
   RowRing<Sum> sums_;
+  RowRing<float> rounded_;
 };
 
-// With `is_short`, f64 holds the sums of s32 gradients exactly.
+// With `is_short`, f64 holds the sums exactly and no s64 is to be written.
 RowSource* make_rows(Workspace& scratch, RowSource& source, PixelType type, int terms,
                      bool is_short, const TensorJob& job) {
   if (type == PixelType::f32 && terms == 2)
     return &make_in<TensorRows<float, 2, float>>(scratch, source, job);
   if (type == PixelType::f32) return &make_in<TensorRows<float, 3, float>>(scratch, source, job);
   if (type == PixelType::s64) return &make_in<TensorRows<s64, 3, s64>>(scratch, source, job);
-  if (type == PixelType::s16) return &make_in<TensorRows<s16, 2, s64>>(scratch, source, job);
   if (is_short) return &make_in<TensorRows<s32, 2, double>>(scratch, source, job);
   return &make_in<TensorRows<s32, 2, s64>>(scratch, source, job);
 }
@@ -169,10 +209,12 @@ RowSource* make_rows(Workspace& scratch, RowSource& source, PixelType type, int 
 void write_band(const Band& band, TensorTerms terms, std::span<const MutableImageView> out,
                 int block, const ResponsePlan* response) {
   Workspace& scratch = band.worker.scratch;
-  for_each_strip(band.worker, out[0].shape.width, [&](Range strip) {
+  for_each_strip(band.worker, out[0].shape.width, kWideStripWidth, [&](Range strip) {
     const TensorJob job{out[0].shape, {strip, band.rows.begin}, block, response};
-    RowSource* const source = make_rows(scratch, make_in<GivenRows>(scratch, terms, job.reach()),
-                                        terms[0].type, static_cast<int>(terms.size()), false, job);
+    RowSource* const source =
+        make_rows(scratch, make_in<GivenRows>(scratch, terms, job.reach()), terms[0].type,
+                  static_cast<int>(terms.size()),
+                  response != nullptr && terms[0].type == PixelType::s16, job);
     for (int y = band.rows.begin; y < band.rows.end; ++y) {
       std::array<void*, 3> rows{};
       for (std::size_t i = 0; i < out.size(); ++i)

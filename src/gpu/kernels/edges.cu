@@ -10,9 +10,10 @@ namespace keenpoint::gpu {
 // `V` holds the gradients and `M` the magnitudes. Grey pixels at size 3 have kernels of their own,
 // which need far fewer registers.
 template <typename Pixel, typename V, typename M, bool IsPlain = false>
-KP_INLINE void measure_strip(const Block& block, const GradientArgs& args, NoShared& /*shared*/) {
+KP_INLINE void measure_strip(const Block& block, const GradientArgs& args, StripPlaces& places) {
   const Plane<const u8> image = open(block, args.image);
   const Column column(block);
+  places.find(block, column, image, Border::replicate);
   if (!image.contains(column.x, column.top)) return;
   const int size = IsPlain ? 3 : args.plan.size;
   const int channels = IsPlain ? 1 : args.channels;
@@ -21,11 +22,15 @@ KP_INLINE void measure_strip(const Block& block, const GradientArgs& args, NoSha
   M best[kStripHeight] = {};
   KP_NO_UNROLL
   for (int i = 0; i < channels; ++i) {
-    const Channel<Pixel> channel{image.bytes + i * args.channel_stride, image.stride, image.width,
-                                 image.height, IsPlain ? 1 : args.step};
+    const Channel<Pixel> channel{image.bytes + i * args.channel_stride,
+                                 image.stride,
+                                 IsPlain ? 1 : args.step,
+                                 places.xs + StripPlaces::kReach + block.thread,
+                                 places.ys + StripPlaces::kReach,
+                                 false};
     V gx[kStripHeight];
     V gy[kStripHeight];
-    sobel_column<Pixel, V>(channel, column, size, Border::replicate, gx, gy);
+    sobel_column<Pixel, V>(channel, size, gx, gy);
     KP_UNROLL
     for (int row = 0; row < kStripHeight; ++row) {
       if constexpr (sizeof(Pixel) == 1) {
@@ -87,12 +92,12 @@ KP_INLINE void classify_strip(const Block& block, const EdgeClassArgs& args, NoS
   });
 }
 
-KP_KERNEL(edges_gradient_u8_3, GradientArgs, NoShared, measure_strip<u8, s32, s32, true>)
-KP_KERNEL(edges_gradient_u16_3, GradientArgs, NoShared, measure_strip<u16, s32, s64, true>)
-KP_KERNEL(edges_gradient_f32_3, GradientArgs, NoShared, measure_strip<float, float, float, true>)
-KP_KERNEL(edges_gradient_u8, GradientArgs, NoShared, measure_strip<u8, s32, s32>)
-KP_KERNEL(edges_gradient_u16, GradientArgs, NoShared, measure_strip<u16, s32, s64>)
-KP_KERNEL(edges_gradient_f32, GradientArgs, NoShared, measure_strip<float, float, float>)
+KP_KERNEL(edges_gradient_u8_3, GradientArgs, StripPlaces, measure_strip<u8, s32, s32, true>)
+KP_KERNEL(edges_gradient_u16_3, GradientArgs, StripPlaces, measure_strip<u16, s32, s64, true>)
+KP_KERNEL(edges_gradient_f32_3, GradientArgs, StripPlaces, measure_strip<float, float, float, true>)
+KP_KERNEL(edges_gradient_u8, GradientArgs, StripPlaces, measure_strip<u8, s32, s32>)
+KP_KERNEL(edges_gradient_u16, GradientArgs, StripPlaces, measure_strip<u16, s32, s64>)
+KP_KERNEL(edges_gradient_f32, GradientArgs, StripPlaces, measure_strip<float, float, float>)
 KP_KERNEL(edges_classes_s32, EdgeClassArgs, NoShared, classify_strip<s32>)
 KP_KERNEL(edges_classes_s64, EdgeClassArgs, NoShared, classify_strip<s64>)
 KP_KERNEL(edges_classes_f32, EdgeClassArgs, NoShared, classify_strip<float>)

@@ -30,20 +30,26 @@ KP_INLINE void sobel_tile(const Block& block, const SobelArgs& args, PixelTile<S
 }
 
 template <typename Pixel, typename V>
-KP_INLINE void sobel_strip(const Block& block, const WideSobelArgs& args, NoShared& /*shared*/) {
+KP_INLINE void sobel_strip(const Block& block, const WideSobelArgs& args, StripPlaces& places) {
   const Plane<const u8> image = open(block, args.image);
   const Column column(block);
+  places.find(block, column, image, args.border);
   if (!image.contains(column.x, column.top)) return;
   V gx[kStripHeight];
   V gy[kStripHeight];
-  const Channel<Pixel> channel{image.bytes, image.stride, image.width, image.height, 1};
-  sobel_column<Pixel, V>(channel, column, args.size, args.border, gx, gy);
+  const Channel<Pixel> channel{image.bytes,
+                               image.stride,
+                               1,
+                               places.xs + StripPlaces::kReach + block.thread,
+                               places.ys + StripPlaces::kReach,
+                               args.border == Border::zeros};
+  sobel_column<Pixel, V>(channel, args.size, gx, gy);
   write_column<V>(open(block, args.gx), column, [&](int row) { return gx[row]; });
   write_column<V>(open(block, args.gy), column, [&](int row) { return gy[row]; });
 }
 
-KP_KERNEL(sobel_u16, WideSobelArgs, NoShared, sobel_strip<u16, s32>)
-KP_KERNEL(sobel_f32, WideSobelArgs, NoShared, sobel_strip<float, float>)
+KP_KERNEL(sobel_u16, WideSobelArgs, StripPlaces, sobel_strip<u16, s32>)
+KP_KERNEL(sobel_f32, WideSobelArgs, StripPlaces, sobel_strip<float, float>)
 KP_KERNEL(sobel_3, SobelArgs, PixelTile<1>, sobel_tile<3, s16>)
 KP_KERNEL(sobel_5, SobelArgs, PixelTile<2>, sobel_tile<5, s16>)
 KP_KERNEL(sobel_7, SobelArgs, PixelTile<3>, sobel_tile<7, s32>)

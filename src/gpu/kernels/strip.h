@@ -16,37 +16,43 @@ struct Column {
   int top;
 };
 
-// One channel of an image, whose values are `step` apart in a row.
+// The columns and rows that a strip's filters read, with the border applied: -1 stands for a zero.
+struct StripPlaces {
+  static constexpr int kReach = 3;
+
+  int xs[kTileWidth + 2 * kReach];
+  int ys[kStripHeight + 2 * kReach];
+
+  // For a block of kTileWidth threads. It ends with a barrier.
+  KP_INLINE void find(const Block& block, Column column, const Plane<const u8>& image,
+                      Border border) {
+    for (int i = block.thread; i < kTileWidth + 2 * kReach; i += kTileWidth) {
+      xs[i] = rules::fold(column.x - block.thread - kReach + i, image.width, border);
+    }
+    if (block.thread < kStripHeight + 2 * kReach) {
+      ys[block.thread] = rules::fold(column.top - kReach + block.thread, image.height, border);
+    }
+    block.barrier();
+  }
+};
+
+// A thread's view of one channel of an image, whose values are `step` apart in a row.
 template <typename Pixel>
 struct Channel {
   const u8* bytes;
   s64 stride;
-  int width;
-  int height;
   int step;
+  const int* xs;  // These two are the strip's places, from the column's top pixel on.
+  const int* ys;
+  bool has_zeros;
 };
 
 template <int Size, typename Pixel, typename V>
-KP_INLINE void sobel_column_of_size(const Channel<Pixel>& image, Column column, Border border,
-                                    V* gx, V* gy) {
+KP_INLINE void sobel_column_of_size(const Channel<Pixel>& image, V* gx, V* gy) {
   constexpr int kRadius = Size / 2;
   constexpr int kRows = kStripHeight + 2 * kRadius;
-  // Every place is known before the first load, so that the loads are under way together.
-  int xs[Size];
-  int ys[kRows];
-  KP_UNROLL
-  for (int i = 0; i < Size; ++i) xs[i] = column.x - kRadius + i;
-  KP_UNROLL
-  for (int i = 0; i < kRows; ++i) ys[i] = column.top - kRadius + i;
-  if (xs[0] < 0 || xs[Size - 1] >= image.width) {
-    KP_UNROLL
-    for (int i = 0; i < Size; ++i) xs[i] = rules::fold(xs[i], image.width, border);
-  }
-  if (ys[0] < 0 || ys[kRows - 1] >= image.height) {
-    KP_UNROLL
-    for (int i = 0; i < kRows; ++i) ys[i] = rules::fold(ys[i], image.height, border);
-  }
-
+  const int* const xs = image.xs - kRadius;
+  const int* const ys = image.ys - kRadius;
   V smoothed[kRows];
   V derived[kRows];
   KP_UNROLL
@@ -57,7 +63,7 @@ KP_INLINE void sobel_column_of_size(const Channel<Pixel>& image, Column column, 
     KP_UNROLL
     for (int i = 0; i < Size; ++i) {
       const V value = pixels[rules::Max<int>(xs[i], 0) * image.step];
-      taps[i] = border == Border::zeros && (xs[i] | ys[row]) < 0 ? 0 : value;
+      taps[i] = image.has_zeros && (xs[i] | ys[row]) < 0 ? 0 : value;
     }
     const auto pixel = [&](int dx) -> V { return taps[kRadius + dx]; };
     smoothed[row] = rules::smooth<Size, Pixel>(pixel);
@@ -72,12 +78,11 @@ KP_INLINE void sobel_column_of_size(const Channel<Pixel>& image, Column column, 
 
 // Fills kStripHeight values of each gradient.
 template <typename Pixel, typename V>
-KP_INLINE void sobel_column(const Channel<Pixel>& image, Column column, int size, Border border,
-                            V* gx, V* gy) {
+KP_INLINE void sobel_column(const Channel<Pixel>& image, int size, V* gx, V* gy) {
   switch (size) {
-    case 3: return sobel_column_of_size<3, Pixel, V>(image, column, border, gx, gy);
-    case 5: return sobel_column_of_size<5, Pixel, V>(image, column, border, gx, gy);
-    default: return sobel_column_of_size<7, Pixel, V>(image, column, border, gx, gy);
+    case 3: return sobel_column_of_size<3, Pixel, V>(image, gx, gy);
+    case 5: return sobel_column_of_size<5, Pixel, V>(image, gx, gy);
+    default: return sobel_column_of_size<7, Pixel, V>(image, gx, gy);
   }
 }
 
