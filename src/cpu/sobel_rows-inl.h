@@ -89,7 +89,7 @@ class SobelRows {
 
  private:
   static constexpr int kRadius = Size / 2;
-  using Copy = std::array<Pixel, 2 * kVectorBytes / sizeof(Pixel)>;
+  using Copy = std::array<Pixel, 2 * kVectorBytes>;  // For two vectors and their borders.
 
   // Copies what one end's vectors read, and returns the place of their first pixel.
   HWY_INLINE const Pixel* pad(const Pixel* row, int part, Copy& copy) const {

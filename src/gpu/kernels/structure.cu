@@ -50,8 +50,7 @@ KP_INLINE void sum_column(const Block& block, const StructureArgs& args, Column 
     for (int row = 0; row < kStripHeight; ++row) ys[row] = top + row;
     if (top < 0 || top + kStripHeight > height) {
       KP_UNROLL
-      for (int row = 0; row < kStripHeight; ++row)
-        ys[row] = rules::fold(ys[row], height, Border::reflect101);
+      for (int& y : ys) y = rules::fold(y, height, Border::reflect101);
     }
     KP_UNROLL
     for (int i = 0; i < 3 * kStripHeight; ++i) {
