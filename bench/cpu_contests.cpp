@@ -30,7 +30,7 @@ bool same(const cv::Mat& a, const cv::Mat& b) { return cv::norm(a, b, cv::NORM_I
 
 // `ours(context, image, out)` and `peer(image, out)` give the same u8 map.
 template <typename Ours, typename Peer>
-Contest same_map(const cv::Mat& image, Ours ours, Peer peer) {
+Contest same_map(const cv::Mat& image, const Ours& ours, const Peer& peer) {
   const cv::Mat out(image.size(), CV_8U);
   const cv::Mat theirs(image.size(), CV_8U);
   return {[=](Context& context) { ours(context, view_of<uchar>(image), view_of<uchar>(out)); },
