@@ -17,7 +17,7 @@ Shape grey_shape_of(const ImageView& image) {
 
 // `call(context, image, outs)` fills `count` maps.
 template <typename Call>
-auto maps(PixelType type, int count, Call call) {
+auto maps(PixelType type, int count, const Call& call) {
   return [=](Context& context, const ImageView& image) -> Prepared {
     std::vector<Image> outs(count);
     for (Image& out : outs) out = Image(type, grey_shape_of(image), context.device());
