@@ -140,7 +140,8 @@ def test_padded_points(kind, noise):
     exact = kp.fast(noise, 120, max_points=300)
     assert 0 < len(exact) < 300
     batch = kp.fast(kind.put([noise, noise * 0]), 120, layout="NHW", max_points=300, padded=True)
-    xy, score, size, found = map(kind.get, batch)
+    xy, score, size, found = map(kind.get, batch[:4])
+    assert batch.descriptors is None
     assert size.tolist() == found.tolist() == [len(exact), 0]
     padding = 300 - len(exact)
     assert_same(xy, np.stack([np.pad(exact.xy, [(0, padding), (0, 0)]), np.zeros((300, 2), "f4")]))

@@ -120,7 +120,7 @@ def test_a_resumed_run_replaces_nothing_of_anyone_else():
 def test_other_options_are_refused_or_start_afresh():
     save("mask.png", np.ones((64, 96), np.uint8))
     command, crops = interrupted("fast", "-o", "out.csv", "--mask", "mask.png")
-    assert "threshold was 20 and is now 30" in refusal(*command, "--threshold", 30)
+    assert "threshold was 20.0 and is now 30.0" in refusal(*command, "--threshold", 30)
     assert 'format was "csv" and is now "jsonl"' in refusal(*command, "--format", "jsonl")
     assert 'exif was "upright"' in refusal(*command, "--exif", "stored")
     assert 'command was "fast"' in refusal("harris", *command[1:])

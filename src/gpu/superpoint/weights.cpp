@@ -89,10 +89,13 @@ DeviceWeights upload(const Model& model, Device device, bool for_tensor_cores) {
                                                : append(first_groups(model.layer(0)));
   for (int i = 1; i < std::ssize(kLayers); ++i) {
     const Layer& layer = model.layer(i);
-    weights.layers[i] = {for_tensor_cores
-                             ? append(arrange(layer, rules::to_half, tensor_place))
-                             : append(arrange(layer, rules::to_float<float>, portable_place)),
-                         append(activations_of(layer))};
+    weights.layers[i] = {
+        for_tensor_cores
+            ? append(arrange(
+                  layer, +[](float value) { return rules::to_half(value); }, tensor_place))
+            : append(arrange(
+                  layer, +[](float value) { return value; }, portable_place)),
+        append(activations_of(layer))};
   }
   weights.buffer = Buffer(bytes.size(), device);
   // On a stream of its own, since the caller's may be being captured.
