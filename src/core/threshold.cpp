@@ -20,7 +20,7 @@ void check_histogram(const Check& check, const ImageView& image, LevelMethod met
 
 double default_max_value(PixelType type) {
   return visit_type(type, []<typename T>(T) -> double {
-    if constexpr (std::is_integral_v<T>) return std::numeric_limits<T>::max();
+    if constexpr (std::is_integral_v<T>) return static_cast<double>(std::numeric_limits<T>::max());
     return 1;
   });
 }

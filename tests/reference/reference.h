@@ -20,8 +20,9 @@ template <typename T>
 Grid<T> threshold(Grid<T> image, ThresholdMode mode, double level, double max_value) {
   const auto stored = [](double value) {
     using Limits = std::numeric_limits<T>;
-    return static_cast<T>(
-        Limits::is_integer ? std::clamp<double>(value, Limits::lowest(), Limits::max()) : value);
+    const auto most = static_cast<double>(Limits::max());
+    return static_cast<T>(Limits::is_integer ? std::clamp<double>(value, Limits::lowest(), most)
+                                             : value);
   };
   const bool is_integer = std::numeric_limits<T>::is_integer;
   const double t = is_integer ? std::floor(level) : stored(level);
