@@ -75,6 +75,7 @@ class ResidentWeights {
   }
 
   KP_INLINE u64 await(int chunk) const {
+    // NOLINTNEXTLINE(bugprone-infinite-loop,misc-const-correctness): the assembly writes it.
     for (u32 has_arrived = 0; has_arrived == 0;) {
       asm volatile(
           "{.reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], 0; selp.u32 %0, 1, 0, "

@@ -212,7 +212,7 @@ struct Sums {
   KP_INLINE void write(u8* out, s64 cells, s64 first, int pitch, int columns) const {
     // Two threads swap a pixel, so that each has four channels of one and a warp fills its sectors.
     const int pixel = channel / 2 % 2;
-    s64 cell = first + column + pixel;
+    const s64 cell = first + column + pixel;
     const bool has_column = column + pixel < columns;
     auto* to =
         reinterpret_cast<uint2*>(out) + 2 * (channel / kGroup * cells + cell) + channel / 4 % 2;
