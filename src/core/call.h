@@ -70,4 +70,14 @@ void run_by_default(const ImageView& image, const Run& run) {
   context.wait();
 }
 
+// The same for a result that is one map of the input's size, which `run(context, out)` fills.
+template <typename Run>
+Image map_by_default(Check::Name operation, Check::Name name, const ImageView& input,
+                     PixelType type, const Run& run) {
+  Check(operation).view(name, input);
+  Image out(type, grey_shape(input.shape), input.device());
+  run_by_default(input, [&](Context& context) { run(context, out); });
+  return out;
+}
+
 }  // namespace keenpoint

@@ -43,15 +43,6 @@ Limit from_magnitude_units(double threshold, PixelType type) {
           static_cast<float>(threshold)};
 }
 
-template <typename Run>
-Image u8_map_by_default(const char* operation, const char* name, const ImageView& input,
-                        const Run& run) {
-  Check(operation).view(name, input);
-  Image out(PixelType::u8, grey_shape(input.shape), input.device());
-  run_by_default(input, [&](Context& context) { run(context, out); });
-  return out;
-}
-
 }  // namespace
 
 void canny(Context& context, const ImageView& image, const MutableImageView& out,
@@ -70,9 +61,9 @@ void canny(Context& context, const ImageView& image, const MutableImageView& out
 }
 
 Image canny(const ImageView& image, const CannyOptions& options) {
-  return u8_map_by_default("canny", "image", image, [&](Context& context, const Image& out) {
-    canny(context, image, out, options);
-  });
+  return map_by_default(
+      "canny", "image", image, PixelType::u8,
+      [&](Context& context, const Image& out) { canny(context, image, out, options); });
 }
 
 void gradient(Context& context, const ImageView& image, const MutableImageView& magnitude,
@@ -123,10 +114,10 @@ void edge_classes(Context& context, const ImageView& magnitude, const ImageView&
 
 Image edge_classes(const ImageView& magnitude, const ImageView& sector,
                    const EdgeClassOptions& options) {
-  return u8_map_by_default("edge_classes", "magnitude", magnitude,
-                           [&](Context& context, const Image& out) {
-                             edge_classes(context, magnitude, sector, out, options);
-                           });
+  return map_by_default("edge_classes", "magnitude", magnitude, PixelType::u8,
+                        [&](Context& context, const Image& out) {
+                          edge_classes(context, magnitude, sector, out, options);
+                        });
 }
 
 void hysteresis(Context& context, const ImageView& classes, const MutableImageView& out) {
@@ -141,8 +132,8 @@ void hysteresis(Context& context, const ImageView& classes, const MutableImageVi
 }
 
 Image hysteresis(const ImageView& classes) {
-  return u8_map_by_default(
-      "hysteresis", "classes", classes,
+  return map_by_default(
+      "hysteresis", "classes", classes, PixelType::u8,
       [&](Context& context, const Image& out) { hysteresis(context, classes, out); });
 }
 

@@ -14,7 +14,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 ResponsePlan plan_response(const Check& check, PixelType type, const ResponseOptions& options) {
   check.one_of("size", options.size, {3, 5, 7});
-  const double white = type == PixelType::u8 ? 255 : (type == PixelType::u16 ? 65535 : 1);
+  const double white = white_of(type);
   const double unit = 1 / (white * options.block * (1 << (options.size - 1)));
   const double squared = unit * unit;
   const double scale = options.method == CornerMethod::harris ? squared * squared : squared;
@@ -63,10 +63,9 @@ void corner_response(Context& context, const ImageView& image, const MutableImag
 }
 
 Image corner_response(const ImageView& image, const ResponseOptions& options) {
-  Check("corner_response").view("image", image);
-  Image out(PixelType::f32, grey_shape(image.shape), image.device());
-  run_by_default(image, [&](Context& context) { corner_response(context, image, out, options); });
-  return out;
+  return map_by_default(
+      "corner_response", "image", image, PixelType::f32,
+      [&](Context& context, const Image& out) { corner_response(context, image, out, options); });
 }
 
 void harris(Context& context, const ImageView& image, const PointsOutput& out,

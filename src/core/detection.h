@@ -19,6 +19,11 @@ struct NamedView {
 // The checked views that a detector reads. The first has the call's batch.
 using Inputs = std::initializer_list<NamedView>;
 
+// The value of a white pixel.
+constexpr int white_of(PixelType type) {
+  return type == PixelType::u8 ? 255 : (type == PixelType::u16 ? 65535 : 1);
+}
+
 void check_min_distance(const Check& check, double min_distance);
 
 // A checked selection and output, for points in images of one shape.

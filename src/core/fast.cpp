@@ -1,7 +1,6 @@
 #include "keenpoint/fast.h"
 
 #include <cmath>
-#include <cstdint>
 
 #include "core/detection.h"
 
@@ -11,8 +10,7 @@ namespace {
 FastPlan plan_fast(const Check& check, PixelType type, const FastOptions& options) {
   const double threshold = options.threshold;
   const bool is_float = working_type(type) == PixelType::f32;
-  const double most = type == PixelType::u8 ? UINT8_MAX : UINT16_MAX;
-  check.range("threshold", threshold, 0, is_float ? INFINITY : most);
+  check.range("threshold", threshold, 0, is_float ? INFINITY : static_cast<double>(white_of(type)));
   if (!is_float && threshold != std::floor(threshold)) {
     check.refuse("threshold", threshold, concat("a whole number, for ", name_of(type), " pixels"));
   }

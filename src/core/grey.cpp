@@ -27,10 +27,9 @@ void to_grey(Context& context, const ImageView& image, const MutableImageView& o
 }
 
 Image to_grey(const ImageView& image, ColorOrder order) {
-  Check("to_grey").view("image", image);
-  Image out(working_type(image.type), grey_shape(image.shape), image.device());
-  run_by_default(image, [&](Context& context) { to_grey(context, image, out, order); });
-  return out;
+  return map_by_default(
+      "to_grey", "image", image, working_type(image.type),
+      [&](Context& context, const Image& out) { to_grey(context, image, out, order); });
 }
 
 }  // namespace keenpoint

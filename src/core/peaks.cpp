@@ -27,10 +27,9 @@ void nms(Context& context, const ImageView& scores, const MutableImageView& out,
 }
 
 Image nms(const ImageView& scores, const NmsOptions& options) {
-  Check("nms").view("scores", scores);
-  Image out(scores.type, scores.shape, scores.device());
-  run_by_default(scores, [&](Context& context) { nms(context, scores, out, options); });
-  return out;
+  return map_by_default(
+      "nms", "scores", scores, scores.type,
+      [&](Context& context, const Image& out) { nms(context, scores, out, options); });
 }
 
 void peaks(Context& context, const ImageView& scores, const PointsOutput& out,

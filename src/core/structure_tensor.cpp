@@ -82,11 +82,10 @@ void response_from_tensor(Context& context, const ImageView& xx, const ImageView
 
 Image response_from_tensor(const ImageView& xx, const ImageView& xy, const ImageView& yy,
                            const TensorResponseOptions& options) {
-  Check("response_from_tensor").view("xx", xx);
-  Image out(PixelType::f32, xx.shape, xx.device());
-  run_by_default(
-      xx, [&](Context& context) { response_from_tensor(context, xx, xy, yy, out, options); });
-  return out;
+  return map_by_default("response_from_tensor", "xx", xx, PixelType::f32,
+                        [&](Context& context, const Image& out) {
+                          response_from_tensor(context, xx, xy, yy, out, options);
+                        });
 }
 
 void response_from_gradients(Context& context, const ImageView& gx, const ImageView& gy,
@@ -96,11 +95,10 @@ void response_from_gradients(Context& context, const ImageView& gx, const ImageV
 
 Image response_from_gradients(const ImageView& gx, const ImageView& gy,
                               const TensorResponseOptions& options) {
-  Check("response_from_gradients").view("gx", gx);
-  Image out(PixelType::f32, gx.shape, gx.device());
-  run_by_default(gx,
-                 [&](Context& context) { response_from_gradients(context, gx, gy, out, options); });
-  return out;
+  return map_by_default("response_from_gradients", "gx", gx, PixelType::f32,
+                        [&](Context& context, const Image& out) {
+                          response_from_gradients(context, gx, gy, out, options);
+                        });
 }
 
 }  // namespace keenpoint

@@ -91,14 +91,13 @@ class Decoder {
 };
 
 LumaPlan plan_luma(const ImageView& pixels, PixelType original, ColorOrder order) {
-  const int white = original == PixelType::u8 ? 255 : (original == PixelType::u16 ? 65535 : 1);
   const int value_bytes = size_of(pixels.type);
   return {pixels.type,
           value_bytes,
           value_bytes * pixels.shape.channels,
           pixels.shape.channels > 1 ? 1 : 0,
           order,
-          1.0F / static_cast<float>(white)};
+          1.0F / static_cast<float>(white_of(original))};
 }
 
 // The image that the cells came from, as far as a mask tells.
@@ -114,9 +113,8 @@ Shape frame_of(Shape cells, const std::optional<ImageView>& mask) {
 
 void superpoint(Context& context, const SuperPoint& weights, const ImageView& image,
                 const PointsOutput& out, const SuperPointOptions& options) {
-  using enum PixelType;
   const Check check("superpoint");
-  check.image("image", image, {u8, u16, f16, bf16, f32, f64}, {1, 3, 4});
+  check.picture("image", image);
   check.choice("color", options.color, ColorOrder::bgr);
   const int max_side = options.max_side.value_or(INT32_MAX);
   check.range("max_side", max_side, kCellSide, INT32_MAX);
@@ -134,7 +132,7 @@ void superpoint(Context& context, const SuperPoint& weights, const ImageView& im
   } else {
     ImageView pixels = call.input("image", image);
     if (seen != image.shape) {
-      const MutableImageView shrunk = backend.workspace().take_image(f32, seen);
+      const MutableImageView shrunk = backend.workspace().take_image(PixelType::f32, seen);
       backend.shrink(pixels, shrunk, ShrinkMode::mean);
       pixels = shrunk;
     }

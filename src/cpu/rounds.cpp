@@ -60,7 +60,7 @@ class Rounds {
     return kept_any;
   }
 
-  // Lists the raster positions that a row of tiles keeps.
+  // Lists the places that a row of tiles keeps.
   void search(int tile_y, Worker& worker) const {
     fresh_[tile_y].keys.clear();
     const u8* const row = is_due_ + std::size_t{1} * tile_y * across_;
@@ -75,7 +75,7 @@ class Rounds {
   void search(int tile_y, Range columns, Worker& worker) const {
     const ScratchScope scope(worker);
     const Shape shape = scores_.shape;
-    const Range read = reach(columns.begin, columns.end - 1, plan_.radius, shape.width);
+    const Range read = columns.widened(plan_.radius, shape.width);
     const auto strip = [&](const ImageView& view) {
       return view.crop(read.begin, 0, read.size(), shape.height);
     };
@@ -105,8 +105,8 @@ class Rounds {
       const auto right = static_cast<int>(static_cast<u32>(places[last]));
       const auto y = static_cast<int>(places[first] >> 32);
       const auto fill = [&](u8* flags, std::size_t pitch, int distance, int unit) {
-        const Range columns = reach(left, right, distance, scores_.shape.width);
-        const Range rows = reach(y, y, distance, scores_.shape.height);
+        const Range columns = Range{left, right + 1}.widened(distance, scores_.shape.width);
+        const Range rows = Range{y, y + 1}.widened(distance, scores_.shape.height);
         const int begin = columns.begin / unit;
         const int count = (columns.end - 1) / unit + 1 - begin;
         const int last_row = (rows.end - 1) / unit;
@@ -116,10 +116,6 @@ class Rounds {
       fill(retired_.row<u8>(0), scores_.shape.width, plan_.radius, 1);
       fill(is_due_, across_, 2 * plan_.radius, side_);
     }
-  }
-
-  static Range reach(int first, int last, int distance, int size) {
-    return {std::max(first - distance, 0), std::min(last + distance + 1, size)};
   }
 
   [[nodiscard]] Range pixels_of(s64 first_tile, s64 end_tile, int size) const {

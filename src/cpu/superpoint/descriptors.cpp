@@ -79,7 +79,7 @@ void describe_points(const Team& team, const ImageView& cells, const Model* mode
     if (slot != kNoSlot) slot = tapped++;
   }
 
-  // As much as any such list can need, so that a later frame allocates nothing.
+  // As much as any list this long can need, so that a later frame allocates nothing.
   const std::size_t room = std::min(points.size() * Taps::kCount, slots.size());
   auto* const table = team.lead().scratch.take<float>(room * kDescriptorSize);
   if (model != nullptr) {
