@@ -16,7 +16,7 @@ add_library(keenpoint
   superpoint/model.cpp superpoint/safetensors.cpp superpoint/weights.cpp
 
   gpu/backend.cpp gpu/canny.cpp gpu/copy.cpp gpu/corners.cpp gpu/destination.cpp gpu/fast.cpp gpu/grey.cpp gpu/peaks.cpp
-  gpu/selection.cpp gpu/shrink.cpp gpu/sobel.cpp gpu/structure_tensor.cpp gpu/threshold.cpp
+  gpu/response.cpp gpu/selection.cpp gpu/shrink.cpp gpu/sobel.cpp gpu/structure_tensor.cpp gpu/threshold.cpp
   gpu/superpoint/decode.cpp gpu/superpoint/network.cpp gpu/superpoint/weights.cpp)
 add_library(keenpoint::keenpoint ALIAS keenpoint)
 
