@@ -1,27 +1,25 @@
 include(Kernels)
 
-add_library(keenpoint
-  core/array.cpp core/call.cpp core/canny.cpp core/check.cpp core/context.cpp core/corners.cpp
-  core/detection.cpp core/device.cpp core/fast.cpp core/fork.cpp core/grey.cpp core/image.cpp core/layout.cpp
-  core/peak_plan.cpp core/peaks.cpp core/shrink.cpp core/sobel.cpp core/structure_tensor.cpp
-  core/superpoint.cpp core/threshold.cpp core/workspace.cpp
+set(core array call canny check context corners detection device fast fork grey image layout levels
+  orb peak_plan peaks point_sink refine selection_plan shrink sobel structure_tensor superpoint
+  threshold workspace)
+set(cpu backend candidates canny corners edge_stages fast grey hysteresis level level_mask orb peaks
+  platform pyramid refine rounds search selection shrink sobel structure_tensor team threshold
+  superpoint/convolution superpoint/descriptors superpoint/network superpoint/packed superpoint/scores)
+set(superpoint model safetensors weights)
+set(gpu backend canny copy corners deliveries destination fast grey merging_runtime orb peaks pyramid
+  refine response search selection shrink sobel structure_tensor threshold
+  superpoint/decode superpoint/network superpoint/weights)
 
-  cpu/backend.cpp cpu/candidates.cpp cpu/canny.cpp cpu/corners.cpp cpu/edge_stages.cpp
-  cpu/fast.cpp cpu/grey.cpp cpu/hysteresis.cpp cpu/level.cpp cpu/peaks.cpp cpu/platform.cpp
-  cpu/rounds.cpp cpu/selection.cpp cpu/shrink.cpp cpu/sobel.cpp cpu/structure_tensor.cpp
-  cpu/team.cpp cpu/threshold.cpp
-  cpu/superpoint/convolution.cpp cpu/superpoint/descriptors.cpp cpu/superpoint/network.cpp
-  cpu/superpoint/packed.cpp cpu/superpoint/scores.cpp
-
-  superpoint/model.cpp superpoint/safetensors.cpp superpoint/weights.cpp
-
-  gpu/backend.cpp gpu/canny.cpp gpu/copy.cpp gpu/corners.cpp gpu/destination.cpp gpu/fast.cpp gpu/grey.cpp gpu/peaks.cpp
-  gpu/response.cpp gpu/selection.cpp gpu/shrink.cpp gpu/sobel.cpp gpu/structure_tensor.cpp gpu/threshold.cpp
-  gpu/superpoint/decode.cpp gpu/superpoint/network.cpp gpu/superpoint/weights.cpp)
+add_library(keenpoint)
+foreach(folder core cpu superpoint gpu)
+  list(TRANSFORM ${folder} REPLACE ".+" "${folder}/\\0.cpp" OUTPUT_VARIABLE sources)
+  target_sources(keenpoint PRIVATE ${sources})
+endforeach()
 add_library(keenpoint::keenpoint ALIAS keenpoint)
 
-set(kernels canny copy decode describe edges emit fast grey level network peaks rank response rounds
-  shrink sobel space structure threshold)
+set(kernels canny cells copy decode describe edges emit fast grey level mask network orb peaks pyramid
+  quota rank refine response rounds shrink sobel structure thin threshold)
 keenpoint_add_cuda(keenpoint ${kernels} hopper tensor)
 keenpoint_add_opencl(keenpoint ${kernels})
 keenpoint_add_hip(keenpoint ${kernels})

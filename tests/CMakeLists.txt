@@ -8,7 +8,8 @@ add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(keenpoint_harness OBJECT
   harness/engines.cpp harness/main.cpp harness/placed.cpp harness/sweep.cpp
-  reference/filters.cpp reference/levels.cpp reference/points.cpp reference/superpoint.cpp)
+  reference/features.cpp reference/filters.cpp reference/levels.cpp reference/points.cpp
+  reference/selection.cpp reference/superpoint.cpp)
 target_compile_options(keenpoint_harness PRIVATE $<$<CONFIG:Release>:-O2>)
 target_link_libraries(keenpoint_harness PUBLIC keenpoint_pictures keenpoint_internals GTest::gmock)
 
@@ -21,8 +22,9 @@ function(keenpoint_add_tests name)
 endfunction()
 
 keenpoint_add_tests(keenpoint_tests
-  canny_test.cpp context_test.cpp corners_test.cpp decode_test.cpp errors_test.cpp fast_test.cpp grey_test.cpp
-  khronos_test.cpp level_test.cpp peaks_test.cpp photos_test.cpp selection_test.cpp shrink_test.cpp
+  batch_test.cpp canny_test.cpp context_test.cpp corners_test.cpp decode_test.cpp errors_test.cpp
+  fast_test.cpp grey_test.cpp khronos_test.cpp level_test.cpp merging_test.cpp orb_test.cpp
+  peaks_test.cpp photos_test.cpp pyramid_test.cpp refine_test.cpp selection_test.cpp shrink_test.cpp
   sobel_test.cpp stages_test.cpp superpoint_test.cpp threshold_test.cpp types_test.cpp
   views_test.cpp weights_test.cpp)
 

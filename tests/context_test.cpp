@@ -25,6 +25,9 @@ struct Results {
     fast(context, image.view(), corners, {.threshold = level * 1.0});
     shi_tomasi(context, image.view(), features,
                {.selection = {.max_points = 200, .min_distance = 4}});
+    orb(context, image.view(), described, {.selection = {.max_points = 50}});
+    refined.resize(described.size());
+    refine(context, image.view(), described.xy, refined);
   }
 
   friend bool operator==(const Results&, const Results&) = default;
@@ -34,6 +37,8 @@ struct Results {
   Grid<float> response;
   Keypoints corners;
   Keypoints features;
+  Keypoints described;
+  std::vector<Point> refined;
 };
 
 Results results_on_the_cpu(const Grey& image, int level) {
@@ -53,6 +58,24 @@ TEST(Context, AllocatesNothingWhenWarm) {
   const std::size_t when_warm = allocations;
   EXPECT_GT(when_warm, at_first);
   results.compute(context, image, 20);
+  EXPECT_EQ(allocations, when_warm);
+}
+
+TEST(Context, AllocatesNothingAsTheCountAndTheAvoidedPointsChange) {
+  const Image picture = copy_to(noise(300, 200).view(), Device::cpu());
+  std::vector<Point> xy(3000);
+  std::vector<float> score(xy.size());
+  std::vector<PointCount> counts(1);
+  const std::vector<Point> tracks = fast(picture).xy;
+  Context context({.threads = 1});
+  const auto top_up = [&](std::size_t tracked, int wanted) {
+    const ArrayView<const Point> avoid(tracks.data(), tracked);
+    shi_tomasi(context, picture, PointsView{xy, score, counts},
+               {.selection = {.max_points = wanted, .min_distance = 4, .avoid = avoid}});
+  };
+  top_up(0, 1);
+  const std::size_t when_warm = allocations;
+  for (const int count : {5, 3000, 40, 700}) top_up(count / 2, count);
   EXPECT_EQ(allocations, when_warm);
 }
 

@@ -62,7 +62,12 @@ TEST(Corners, MatchTheReference) {
     options.quality = random.pick({0.0, 0.01, 0.01, 0.3, 1.0});
     if (random.one_in(4)) options.threshold = random.pick({0.0, 1e-5, 1e-2});
     const auto images = any_pictures(shape, random);
-    const ListSetup setup = ListSetup::draw(shape, random);
+    std::optional<double> fallback;
+    if (options.threshold.value_or(options.quality) > 0) {
+      fallback = options.threshold.value_or(1e-2) * random.pick({0.0, 0.01, 0.5});
+    }
+    ListSetup setup = ListSetup::draw(shape, random, fallback);
+    setup.draw_pyramid(options, random);
     if (random.one_in(2)) {
       expect_detector(harris, reference_harris, images, options, setup, random);
     } else {

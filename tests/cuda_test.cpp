@@ -107,6 +107,45 @@ TEST_F(Cuda, ReplaysAColdCaptureEvenAfterTheWorkspaceHasGrown) {
   cudaGraphDestroy(graph);
 }
 
+TEST_F(Cuda, CapturesABatchOfMixedSizesWithPyramids) {
+  const Grey picture = noise(kShape.width, kShape.height);
+  const auto part = [](const ImageView& image, std::size_t i) {
+    return image.crop(0, 0, 200 + 150 * static_cast<int>(i), 400 - 90 * static_cast<int>(i));
+  };
+  const OrbOptions options{.selection = {.max_points = 100}};
+  const Array<std::uint8_t> descriptors(3 * std::size_t{100} * kBinaryDescriptorSize,
+                                        Device::cuda());
+  counts_ = Array<PointCount>(3, Device::cuda());
+  const auto third = []<typename T>(const Array<T>& array, std::size_t i, std::size_t size) {
+    return ArrayView<T>(array.view().data + static_cast<std::ptrdiff_t>(i * size * sizeof(T)),
+                        size);
+  };
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal), cudaSuccess);
+  run_batch(context_, 3, [&](Context& on, std::size_t i) {
+    orb(on, part(image_, i),
+        PointsView{
+            .xy = third(xy_, i, 100),
+            .score = third(score_, i, 100),
+            .counts = third(counts_, i, 1),
+            .binary_descriptors = third(descriptors, i, std::size_t{100} * kBinaryDescriptorSize)},
+        options);
+  });
+  ASSERT_EQ(cudaStreamEndCapture(stream_, &graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphInstantiate(&replay, graph, 0), cudaSuccess);
+  copy(context_, picture.view(), image_);
+  ASSERT_EQ(cudaGraphLaunch(replay, stream_), cudaSuccess);
+
+  Keypoints expected;
+  for (std::size_t i = 0; i < 3; ++i) append(expected, orb(part(picture.view(), i), options));
+  std::vector<std::uint8_t> actual(descriptors.view().size);
+  copy(context_, descriptors.view().data, {actual.data()}, actual.size());
+  EXPECT_EQ(actual, expected.binary_descriptors);
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
+}
+
 TEST_F(Cuda, WorksOnAfterRunningOutOfMemory) {
   EXPECT_THROW(Buffer(std::size_t{1} << 45, Device::cuda()), DeviceError);
   const Grey picture = noise(kShape.width, kShape.height);

@@ -56,7 +56,8 @@ void expect_decoding(Shape shape, Random& random) {
                         .rounds = random.pick({3, 3, 3, 1, 2, 4, 0}),
                         .ties = any_ties(random)};
   SCOPED_TRACE(testing::Message() << "radius " << options.radius << ", rounds " << options.rounds);
-  ListSetup setup = ListSetup::draw({8 * shape.width, 8 * shape.height, 1, shape.batch}, random);
+  ListSetup setup = ListSetup::draw({8 * shape.width, 8 * shape.height, 1, shape.batch}, random,
+                                    options.threshold - 0.003);
   setup.described = true;
   Selection ranked = setup.selection;
   ranked.max_points = ranked.max_points.value_or(1 << 30);

@@ -123,6 +123,50 @@ TEST_F(Errors, NameABadSelection) {
   expect_refusal("mask is 5x5; allowed: 20x10", [&] { run({.mask = in_.crop(0, 0, 5, 5)}); });
 }
 
+TEST_F(Errors, NameAnOptionThatCannotAct) {
+  const auto run = [&](const Selection& selection) { fast(in_, {.selection = selection}); };
+  const std::vector<Point> tracks(3);
+  expect_refusal("min_distance is 0; allowed: above 0, with avoid",
+                 [&] { run({.avoid = tracks}); });
+  expect_refusal("cell is 8; allowed: none, without per_cell", [&] { run({.cell = 8}); });
+  expect_refusal("cell is not given; allowed: 1 or more, with per_cell",
+                 [&] { run({.per_cell = 1}); });
+  expect_refusal("with fallback_threshold", [&] { run({.fallback_threshold = 7}); });
+  expect_refusal("cell is 0", [&] { run({.cell = 0, .per_cell = 1}); });
+  expect_refusal("per_cell is 0", [&] { run({.cell = 8, .per_cell = 0}); });
+  expect_refusal("fallback_threshold is 20; allowed: less than the threshold, 20",
+                 [&] { run({.cell = 8, .fallback_threshold = 20}); });
+  expect_refusal("fallback_threshold is 0.5; allowed: a whole number",
+                 [&] { run({.cell = 8, .fallback_threshold = 0.5}); });
+  expect_refusal("peaks: fallback_threshold is nan",
+                 [&] { peaks(in_, {.selection = {.cell = 8, .fallback_threshold = kNan}}); });
+  expect_refusal("harris: fallback_threshold is -1",
+                 [&] { harris(in_, {.selection = {.cell = 8, .fallback_threshold = -1}}); });
+  std::vector<Keypoints> lists;
+  expect_refusal("avoid.size is 3; allowed: a multiple of the batch, 2", [&] {
+    fast(context_, {image_.values.data(), {10, 10, 1, 2}}, lists,
+         {.selection = {.min_distance = 1, .avoid = tracks}});
+  });
+}
+
+TEST_F(Errors, NameABadPyramidOrPoint) {
+  expect_refusal("fast: levels is 0; allowed: 1 to 32", [&] { fast(in_, {.levels = 0}); });
+  expect_refusal("orb: scale is 1; allowed: above 1", [&] { orb(in_, {.scale = 1}); });
+  expect_refusal("harris: scale is nan", [&] { harris(in_, {.scale = kNan}); });
+  expect_refusal("levels is 8; allowed: up to 1 here, since a pyramid has up to 4294967295 pixels",
+                 [&] { orb(ImageView(image_.values.data(), {60'000, 60'000})); });
+  expect_refusal<InvalidType>("orb: image.type is f32; allowed: u8",
+                              [] { orb(Grid<float>(9, 9).view()); });
+  expect_refusal("describe_orb: a point's level is 8; allowed: 0 to 7",
+                 [&] { describe_orb(in_, {.xy = {{1, 1}}, .score = {}, .level = {8}}); });
+  expect_refusal("points.angle.size is 2; allowed: 1",
+                 [&] { describe_orb(in_, {.xy = {{1, 1}}, .score = {}, .angle = {1, 2}}); });
+  std::vector<Point> xy(3);
+  expect_refusal("refine: radius is 32; allowed: 1 to 31", [&] { refine(in_, xy, {32}); });
+  expect_refusal("out is memory that overlaps xy",
+                 [&] { refine(context_, in_, {xy.data(), 2}, {&xy[1], 2}); });
+}
+
 TEST_F(Errors, NameBadPointArrays) {
   std::vector<Point> xy(4);
   std::vector<float> score(4);

@@ -10,12 +10,16 @@ void expect_fast(const Grey& image, const FastOptions& options, const Keypoints&
 
 TEST(Fast, MatchesTheReference) {
   for_each_shape([](Shape shape, Random& random) {
-    const FastOptions options{
+    FastOptions options{
         .threshold = random.pick<double>({0, 1, 10, 20, 20, 40, 127, 128, 254, 255}),
         .nms = !random.one_in(3),
         .ties = any_ties(random)};
     const auto images = any_pictures(shape, random);
-    expect_detector(fast, reference::fast, images, options, ListSetup::draw(shape, random), random);
+    std::optional<double> fallback;
+    if (options.threshold > 0) fallback = std::floor(options.threshold / 3);
+    ListSetup setup = ListSetup::draw(shape, random, fallback);
+    setup.draw_pyramid(options, random);
+    expect_detector(fast, reference::fast, images, options, setup, random);
   });
 }
 

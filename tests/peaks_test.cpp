@@ -117,7 +117,9 @@ TEST(Peaks, MatchTheReference) {
     const auto expected = [](const Grid<T>& map, const auto& with, const auto& around) {
       return reference::peaks(convert<float>(map), with, around);
     };
-    expect_detector(peaks, expected, maps, options, ListSetup::draw(shape, random), random);
+    const double fallback = options.threshold - std::abs(options.threshold) / 2 - 0.25;
+    expect_detector(peaks, expected, maps, options, ListSetup::draw(shape, random, fallback),
+                    random);
   });
 }
 

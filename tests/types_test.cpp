@@ -39,8 +39,7 @@ template <typename T>
 void expect_fast(const Batch<T>& images, const FastOptions& options, const ListSetup& setup,
                  Random& random) {
   const auto expected = [](const Grid<T>& image, const FastOptions& own, const auto& around) {
-    return reference::fast_from_scores(Plain<T>::fast_scores(grey_of(image), own.threshold), own,
-                                       around);
+    return reference::Detectors<reference::Wide<T>>::fast(grey_of(image), own, around);
   };
   expect_detector(fast, expected, images, options, setup, random);
 }
@@ -77,8 +76,12 @@ TEST(Types, FastMatchesTheReference) {
   for_wide_pictures([]<typename T>(const Batch<T>& images, Shape shape, Random& random) {
     const double threshold =
         random.pick({0, 1, 100, 5000, 5000, 40000, 65534, 65535}) * kWhite<T> / 65535;
-    expect_fast(images, {threshold, !random.one_in(3), any_ties(random)},
-                ListSetup::draw(shape, random), random);
+    FastOptions options{threshold, !random.one_in(3), any_ties(random)};
+    std::optional<double> fallback;
+    if (threshold > 0) fallback = std::is_integral_v<T> ? std::floor(threshold / 3) : threshold / 3;
+    ListSetup setup = ListSetup::draw(shape, random, fallback);
+    setup.draw_pyramid(options, random);
+    expect_fast(images, options, setup, random);
   });
 }
 
@@ -97,13 +100,14 @@ TEST(Types, CornersMatchTheReference) {
                           corner_response(context, image, out, options);
                         });
     }
-    options.threshold.reset();
     const auto expected = [&](const Grid<T>& image, const CornerOptions& own, const auto& around) {
-      return reference::corners_from_response(respond(image), own, around);
+      return reference::Detectors<reference::Wide<T>>::corners(grey_of(image), kWhite<T>,
+                                                               options.method, own, around);
     };
     CornerOptions list{.block = options.block, .size = options.size, .ties = any_ties(random)};
     if (random.one_in(4)) list.threshold = 1e-5;
-    const ListSetup setup = ListSetup::draw(shape, random);
+    ListSetup setup = ListSetup::draw(shape, random, 1e-6);
+    setup.draw_pyramid(list, random);
     if (options.method == CornerMethod::harris)
       return expect_detector(harris, expected, images, list, setup, random);
     expect_detector(shi_tomasi, expected, images, list, setup, random);

@@ -26,6 +26,7 @@ struct BasicAddress {
   }
 
   BasicAddress operator+(std::ptrdiff_t bytes) const { return {base, offset + bytes, device}; }
+  friend bool operator==(const BasicAddress&, const BasicAddress&) = default;
   operator BasicAddress<const void>() const
     requires(!std::is_const_v<Void>)
   {

@@ -17,8 +17,8 @@ struct ResponseOptions {
   double k = 0.04;  ///< Harris's weight on the trace, 0 to 1.
   /// Writes 0 where the response is not above this.
   std::optional<double> threshold{};
-  ColorOrder color =
-      ColorOrder::rgb;  ///< Of an image with 3 or 4 channels, which is turned to grey.
+  /// Of an image with 3 or 4 channels, which is turned to grey.
+  ColorOrder color = ColorOrder::rgb;
 };
 
 /// Writes the f32 response of a u8, u16 or float image, scaled as in OpenCV, with the reflect101
@@ -37,8 +37,10 @@ struct CornerOptions {
   std::optional<double> threshold{};
   Ties ties = Ties::last;
   Selection selection{};
-  ColorOrder color =
-      ColorOrder::rgb;  ///< Of an image with 3 or 4 channels, which is turned to grey.
+  /// Of an image with 3 or 4 channels, which is turned to grey.
+  ColorOrder color = ColorOrder::rgb;
+  int levels = 1;  ///< As in FastOptions. Each level has its own greatest response.
+  double scale = 1.2;
 };
 
 /// Finds the 3x3 maxima of the response that lie at least one pixel inside the image. Points

@@ -3,6 +3,7 @@
 
 // IWYU pragma: begin_exports
 #include "keenpoint/array.h"
+#include "keenpoint/batch.h"
 #include "keenpoint/canny.h"
 #include "keenpoint/context.h"
 #include "keenpoint/corners.h"
@@ -15,7 +16,9 @@
 #include "keenpoint/keypoints.h"
 #include "keenpoint/limits.h"
 #include "keenpoint/modes.h"
+#include "keenpoint/orb.h"
 #include "keenpoint/peaks.h"
+#include "keenpoint/refine.h"
 #include "keenpoint/shrink.h"
 #include "keenpoint/sobel.h"
 #include "keenpoint/structure_tensor.h"

@@ -51,6 +51,8 @@ enum class CornerMethod { harris, shi_tomasi };
 
 /// The values in one of SuperPoint's descriptors.
 constexpr int kDescriptorSize = 256;
+/// The bytes in one of ORB's.
+constexpr int kBinaryDescriptorSize = 32;
 
 /// Where pixel v lies among the c descriptor cells of its axis.
 enum class Sampling {

@@ -1,6 +1,7 @@
 // Adapters for OpenCV's types. keenpoint.h leaves this out, so only its users need OpenCV.
 #pragma once
 
+#include <cmath>
 #include <opencv2/core.hpp>
 #include <string>
 #include <vector>
@@ -41,14 +42,26 @@ inline MutableImageView view_of_mat(const cv::Mat& mat) {
 inline ImageView view_of(const cv::Mat& mat) { return detail::view_of_mat(mat); }
 inline MutableImageView view_of(cv::Mat& mat) { return detail::view_of_mat(mat); }
 
-/// `size` is each point's diameter. Scores become responses.
-inline std::vector<cv::KeyPoint> to_opencv(const Keypoints& points, float size = 7) {
+/// A point's diameter is `size` times `scale` to the power of its level, which becomes its octave.
+/// OpenCV's ORB has a size of 31. Scores become responses.
+inline std::vector<cv::KeyPoint> to_opencv(const Keypoints& points, float size = 7,
+                                           float scale = 1.2F) {
   std::vector<cv::KeyPoint> converted;
   converted.reserve(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
-    converted.emplace_back(points.xy[i].x, points.xy[i].y, size, -1.0F, points.score[i]);
+    const int level = points.level.empty() ? 0 : points.level[i];
+    converted.emplace_back(points.xy[i].x, points.xy[i].y,
+                           size * std::pow(scale, static_cast<float>(level)),
+                           points.angle.empty() ? -1 : points.angle[i], points.score[i], level);
   }
   return converted;
+}
+
+/// A copy of the descriptors of either kind, with a row for each point, for OpenCV's matchers.
+inline cv::Mat descriptors_to_opencv(const Keypoints& points) {
+  const cv::Mat column = points.descriptors.empty() ? cv::Mat(points.binary_descriptors, true)
+                                                    : cv::Mat(points.descriptors, true);
+  return column.empty() ? column : column.reshape(1, static_cast<int>(points.size()));
 }
 
 }  // namespace keenpoint

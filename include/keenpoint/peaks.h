@@ -33,8 +33,8 @@ struct PeakOptions {
   Selection selection{};
 };
 
-/// Lists the kept pixels of a map, in raster order, or in rank order with `max_points` or
-/// `min_distance`.
+/// Lists the kept pixels of a map, in raster order, or in rank order with `max_points`,
+/// `min_distance` or `per_cell`.
 void peaks(Context& context, const ImageView& scores, const PointsOutput& out,
            const PeakOptions& options = {});
 Keypoints peaks(const ImageView& scores, const PeakOptions& options = {});

@@ -10,8 +10,8 @@ namespace keenpoint {
 struct SobelOptions {
   int size = 3;  ///< 3, 5 or 7.
   Border border = Border::reflect101;
-  ColorOrder color =
-      ColorOrder::rgb;  ///< Of an image with 3 or 4 channels, which is turned to grey.
+  /// Of an image with 3 or 4 channels, which is turned to grey.
+  ColorOrder color = ColorOrder::rgb;
 };
 
 struct Gradients {

@@ -55,7 +55,7 @@ struct SuperPointOptions {
   Ties ties = Ties::last;
   std::optional<Sampling> sampling{};  ///< By default, the weights' own.
   /// A larger image is shrunk to this first. `radius`, `border` and the maps are then in its
-  /// pixels; the points, `min_distance` and `mask` stay in the caller's.
+  /// pixels; the points and the rest of the selection stay in the caller's.
   std::optional<int> max_side{};
   Selection selection{};  ///< Its border is 4 by default.
   ColorOrder color = ColorOrder::rgb;

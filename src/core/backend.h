@@ -6,8 +6,11 @@
 #include <span>
 
 #include "core/point_sink.h"
+#include "core/selection_plan.h"
 #include "core/workspace.h"
+#include "keenpoint/batch.h"
 #include "keenpoint/image.h"
+#include "keenpoint/orb.h"
 #include "keenpoint/sobel.h"
 #include "keenpoint/threshold.h"
 #include "rules/plans.h"
@@ -25,14 +28,6 @@ struct ThresholdPlan {
   ThresholdMode mode;
   BatchValue level;
   BatchValue max_value;
-};
-
-struct SelectionPlan {
-  std::optional<ImageView> mask;  // Of the image's shape.
-  int border;
-  bool ranked;  // Otherwise raster order.
-  s64 spacing;  // The least squared distance between points; up to 1 it drops none.
-  u32 limit;    // The most points that an image may give.
 };
 
 // The gradients gx and gy, or their products xx, xy and yy.
@@ -60,8 +55,7 @@ struct Cells {
 
 struct DecodePlan {
   PeakPlan peaks;
-  Sampling sampling;
-  PointScale scale;
+  TapPlan taps;
 };
 
 // Operations get valid arguments, and views that are on the back end's device, aligned to their
@@ -79,10 +73,13 @@ class Backend {
   Workspace& workspace() { return workspace_; }
 
   // These enclose every call.
-  virtual void begin_call() {}
+  virtual void begin_call() { workspace_.rewind(); }
   virtual void end_call() noexcept {}
 
   virtual void wait() {}
+
+  // `context` is this back end's own.
+  virtual void run_batch(Context& context, std::size_t count, const BatchTask& task) = 0;
 
   // These two take any layout, in host memory or on the back end's device.
   virtual void copy(Address from, MutableAddress to, std::size_t bytes) = 0;
@@ -119,7 +116,15 @@ class Backend {
                        const SelectionPlan& selection, const PointSink& sink) = 0;
   virtual void peaks(const ImageView& scores, const PeakPlan& plan, const SelectionPlan& selection,
                      const PointSink& sink) = 0;
+  virtual void orb(const ImageView& image, const OrbPlan& plan, const SelectionPlan& selection,
+                   const PointSink& sink) = 0;
   virtual void no_points(int batch, const PointSink& sink) = 0;
+
+  // These two get at least one point for each image.
+  virtual void describe_orb(const ImageView& image, std::span<const Level> levels,
+                            const OrbPoints& points, const OrbDescriptions& out) = 0;
+  virtual void refine(const ImageView& image, const RefinePlan& plan, ArrayView<const Point> xy,
+                      ArrayView<Point> out) = 0;
 
   // The image has at least one cell. The result is in the workspace.
   virtual Cells superpoint_network(const Model& model, const ImageView& image,

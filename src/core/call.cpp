@@ -5,19 +5,8 @@
 #include "core/layout.h"
 
 namespace keenpoint {
-namespace {
-
-template <typename T>
-auto as_image(ArrayView<T> values) {
-  const Shape shape{static_cast<int>(values.size), 1};
-  return BasicImageView<typename ArrayView<T>::Void>(values.data, PixelType::f64, shape,
-                                                     Strides::interleaved(PixelType::f64, shape));
-}
-
-}  // namespace
 
 Call::Call(Context& context, const Check& check) : check_(check), backend_(context.backend()) {
-  backend_.workspace().rewind();
   backend_.begin_call();
 }
 
@@ -92,17 +81,30 @@ ImageView Call::grey_input(Name name, const ImageView& view, ColorOrder order) {
   return grey;
 }
 
-PerImage Call::input(Name name, PerImage values) {
-  return {input(name, as_image(values)).data, values.size};
+Address Call::input(Name name, Address data, std::size_t bytes) {
+  if (data.device == backend_.device()) return data;
+  // Taken for an empty list too, so that the later buffers keep their places from call to call.
+  const MutableAddress stand_in = backend_.workspace().take_bytes(bytes);
+  if (bytes == 0) return stand_in;
+  reach(name, data.device);
+  backend_.copy(data, stand_in, bytes);
+  return stand_in;
 }
 
-ArrayView<double> Call::output(Name name, ArrayView<double> values) {
-  return {output(name, as_image(values)).data, values.size};
+MutableAddress Call::output(Name name, MutableAddress data, std::size_t bytes) {
+  if (data.device == backend_.device() || bytes == 0) return data;
+  reach(name, data.device);
+  const MutableAddress stand_in = backend_.workspace().take_bytes(bytes);
+  staged_bytes_.at(staged_bytes_count_++) = {stand_in, data, bytes};
+  return stand_in;
 }
 
 void Call::finish() {
   for (const StagedOutput& staged : std::span(staged_).first(staged_count_)) {
     backend_.copy(staged.stand_in, staged.output);
+  }
+  for (const StagedBytes& staged : std::span(staged_bytes_).first(staged_bytes_count_)) {
+    backend_.copy(staged.stand_in, staged.output, staged.bytes);
   }
   if (touches_host_) backend_.wait();
 }

@@ -39,8 +39,15 @@ class Call {
   ImageView colour_input(Name name, const ImageView& view);
   // As `working_input`, with colour turned to grey.
   ImageView grey_input(Name name, const ImageView& view, ColorOrder order);
-  PerImage input(Name name, PerImage values);
-  ArrayView<double> output(Name name, ArrayView<double> values);
+
+  template <typename T>
+  ArrayView<const T> input(Name name, ArrayView<const T> values) {
+    return {input(name, values.data, values.size * sizeof(T)), values.size};
+  }
+  template <typename T>
+  ArrayView<T> output(Name name, ArrayView<T> values) {
+    return {output(name, values.data, values.size * sizeof(T)), values.size};
+  }
 
   // Copies the stand-ins to the outputs, and waits if the call touched host memory.
   void finish();
@@ -51,6 +58,14 @@ class Call {
     MutableImageView output;
   };
 
+  struct StagedBytes {
+    Address stand_in;
+    MutableAddress output;
+    std::size_t bytes = 0;
+  };
+
+  Address input(Name name, Address data, std::size_t bytes);
+  MutableAddress output(Name name, MutableAddress data, std::size_t bytes);
   [[nodiscard]] bool is_ready(const ImageView& view) const;
   ImageView in_working_type(const ImageView& pixels);
 
@@ -59,6 +74,8 @@ class Call {
   Backend& backend_;
   std::array<StagedOutput, 3> staged_;
   std::size_t staged_count_ = 0;
+  std::array<StagedBytes, 2> staged_bytes_;
+  std::size_t staged_bytes_count_ = 0;
   bool touches_host_ = false;
 };
 

@@ -10,6 +10,7 @@
 #include "core/layout.h"
 #include "keenpoint/error.h"
 #include "keenpoint/image.h"
+#include "keenpoint/limits.h"
 
 namespace keenpoint {
 
@@ -60,7 +61,17 @@ class Check {
 
   template <typename T>
   void array(Name name, ArrayView<T> values, std::size_t size) const {
-    array(name, values.data, alignof(T), values.size, size);
+    if (values.size > 0 || size > 0) array(name, values.data, alignof(T), values.size, size);
+  }
+
+  // The caller's points, in an equal share for each image.
+  template <typename T>
+  void points(Name name, ArrayView<T> values, std::size_t batch) const {
+    if (values.size % batch != 0 || values.size > kMaxGivenPoints) {
+      refuse(concat(name, ".size"), values.size,
+             concat("a multiple of the batch, ", batch, ", up to ", kMaxGivenPoints));
+    }
+    array(name, values, values.size);
   }
 
   void apart(Name name, const Footprint& output, Name other_name, const Footprint& other) const;

@@ -49,6 +49,13 @@ Backend& Context::backend() const {
   return *backend_;
 }
 
+void run_batch(Context& context, std::size_t count, const BatchTask& task) {
+  const Check check("run_batch");
+  check.range("count", static_cast<double>(count), 0, INT32_MAX);
+  if (!task) check.refuse("task", "empty", "a function");
+  context.backend().run_batch(context, count, task);
+}
+
 Context& default_context(Device device) {
   thread_local std::deque<Context> contexts;
   for (Context& context : contexts) {

@@ -1,6 +1,5 @@
 #include "keenpoint/corners.h"
 
-#include <algorithm>
 #include <limits>
 
 #include "core/detection.h"
@@ -12,36 +11,28 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-ResponsePlan plan_response(const Check& check, PixelType type, const ResponseOptions& options) {
-  check.one_of("size", options.size, {3, 5, 7});
-  const double white = white_of(type);
-  const double unit = 1 / (white * options.block * (1 << (options.size - 1)));
-  const double squared = unit * unit;
-  const double scale = options.method == CornerMethod::harris ? squared * squared : squared;
-  ResponsePlan plan =
-      plan_response(check, options.method, options.block, options.k, scale, options.threshold);
-  plan.size = options.size;
-  return plan;
-}
-
 void find_corners(const Check& check, CornerMethod method, Context& context, const ImageView& image,
                   const PointsOutput& out, const CornerOptions& options) {
   Call call(context, check);
   check.picture("image", image);
   check.range("quality", options.quality, 0, 1);
-  const double threshold = options.threshold.value_or(0);
+  const auto quality = options.threshold ? 0 : static_cast<float>(options.quality);
+  // A quality's threshold is not known yet, so none stands in its way.
+  const double threshold = options.threshold.value_or(quality > 0 ? kInfinity : 0);
   check.range("threshold", threshold, 0, kInfinity);
+  const double lowest = lowest_threshold(check, threshold, options.selection);
+  check.range("fallback_threshold", lowest, 0, kInfinity);
   ResponseOptions response{method, options.block, options.size, options.k};
   // A NaN then becomes 0, which is no corner and beats none.
   if (working_type(image.type) == PixelType::f32) response.threshold = 0;
-  const CornerPlan plan{.response = plan_response(check, image.type, response),
-                        .peaks = {1, plan_ties(check, options.ties),
-                                  rules::order_of(static_cast<float>(threshold)), 1},
-                        .quality = options.threshold ? 0 : static_cast<float>(options.quality)};
+  const CornerPlan plan{
+      .response = plan_response(check, image.type, response),
+      .peaks = {1, plan_ties(check, options.ties), rules::order_of(static_cast<float>(lowest)), 1},
+      .quality = quality};
 
-  Detection detection(call, check, "image", image, options.selection, out, options.color);
+  Detection detection(call, check, image, options, 1, out);
   detection.selection.ranked = true;
-  detection.selection.border = std::max(detection.selection.border, 1);
+  detection.set_strong_floor(rules::order_of(static_cast<float>(threshold)));
   call.backend().corners(detection.image, plan, detection.selection, detection.sink);
   call.finish();
 }

@@ -1,8 +1,8 @@
 // What every detector's public call shares: the selection and the output.
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
-#include <optional>
 
 #include "core/backend.h"
 #include "core/call.h"
@@ -19,36 +19,47 @@ struct NamedView {
 // The checked views that a detector reads. The first has the call's batch.
 using Inputs = std::initializer_list<NamedView>;
 
-// The value of a white pixel.
-constexpr int white_of(PixelType type) {
-  return type == PixelType::u8 ? 255 : (type == PixelType::u16 ? 65535 : 1);
-}
-
-void check_min_distance(const Check& check, double min_distance);
-
 // A checked selection and output, for points in images of one shape.
 class Listing {
  public:
-  Listing(Call& call, const Check& check, Inputs inputs, Shape shape, const Selection& options,
-          const PointsOutput& out);
+  Listing(Call& call, const Check& check, Inputs inputs, Shape frame, const Levels& levels,
+          const Selection& options, const PointsOutput& out);
+  Listing(const Listing&) = delete;
+  Listing& operator=(const Listing&) = delete;
+  ~Listing() = default;
 
-  // Refuses another output that overlaps the inputs, the mask or the points.
+  // The greatest order that does not pass the detector's own threshold.
+  void set_strong_floor(s32 floor) {
+    if (options_.fallback_threshold) selection.strong_floor = floor;
+  }
+
+  // Refuses another output that overlaps what the call reads, or the points.
   void check_apart(const Check& check, Check::Name name, const Footprint& output,
                    Inputs inputs) const;
 
+ private:
+  const Selection& options_;
+  Levels levels_;
+
+ public:
   SelectionPlan selection;
   PointSink sink;
-
- private:
-  std::optional<ImageView> callers_mask_;
 };
 
-// The arguments of a back end's detector, made from a checked image.
+// The arguments of a back end's detector, made from a checked image. `Options` has a selection, a
+// colour order and a pyramid. No point lies in the `margin` outermost pixels of a level.
 struct Detection : Listing {
-  Detection(Call& call, const Check& check, Check::Name image_name, const ImageView& input,
-            const Selection& options, const PointsOutput& out, ColorOrder color = ColorOrder::rgb)
-      : Listing(call, check, {{image_name, input}}, input.shape, options, out),
-        image(call.grey_input(image_name, input, color)) {}
+  template <typename Options>
+  Detection(Call& call, const Check& check, const ImageView& input, const Options& options,
+            int margin, const PointsOutput& out)
+      : Listing(call, check, {{"image", input}}, input.shape,
+                Levels(check, input.shape, options.levels, options.scale,
+                       2 * std::clamp(options.selection.border.value_or(0), margin, kMaxSide) + 1),
+                options.selection, out),
+        image(call.grey_input("image", input, options.color)) {
+    selection.border = std::max(selection.border, margin);
+    if (options.levels > 1) sink.offer(kLevel);
+  }
 
   ImageView image;
 };

@@ -20,6 +20,11 @@ inline std::size_t dense_bytes(PixelType type, Shape shape) {
 
 inline Shape grey_shape(Shape shape) { return {shape.width, shape.height, 1, shape.batch}; }
 
+// The value of a white pixel.
+constexpr int white_of(PixelType type) {
+  return type == PixelType::u8 ? 255 : (type == PixelType::u16 ? 65535 : 1);
+}
+
 // Rows without gaps, as one channel.
 template <typename Void>
 BasicImageView<Void> as_one_channel(BasicImageView<Void> view) {

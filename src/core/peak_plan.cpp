@@ -30,6 +30,11 @@ s32 floor_for(PixelType type, double threshold) {
 
 }  // namespace
 
+s32 listed_floor(PixelType type, double threshold) {
+  const bool is_whole = working_type(type) != PixelType::f32;
+  return rules::order_of(static_cast<float>(is_whole ? std::floor(threshold) : threshold));
+}
+
 TieRule plan_ties(const Check& check, Ties ties) {
   check.choice("ties", ties, Ties::all);
   return {.beats_earlier = ties != Ties::strict ? 1 : 0, .beats_later = ties == Ties::all ? 1 : 0};

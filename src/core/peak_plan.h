@@ -8,6 +8,9 @@
 
 namespace keenpoint {
 
+// The greatest order of a list's f32 score that is not above the threshold.
+s32 listed_floor(PixelType type, double threshold);
+
 TieRule plan_ties(const Check& check, Ties ties);
 
 // For a map of this type and shape. Without a threshold every score but NaN can be kept.

@@ -37,10 +37,13 @@ void peaks(Context& context, const ImageView& scores, const PointsOutput& out,
   const Check check("peaks");
   Call call(context, check);
   check_scores(check, scores);
-  const PeakPlan plan = plan_peaks(check, scores.type, scores.shape, options.radius, options.ties,
-                                   options.rounds, options.threshold);
+  const PeakPlan plan =
+      plan_peaks(check, scores.type, scores.shape, options.radius, options.ties, options.rounds,
+                 lowest_threshold(check, options.threshold, options.selection));
 
-  const Listing listing(call, check, {{"scores", scores}}, scores.shape, options.selection, out);
+  Listing listing(call, check, {{"scores", scores}}, scores.shape, Levels(scores.shape),
+                  options.selection, out);
+  listing.set_strong_floor(listed_floor(scores.type, options.threshold));
   call.backend().peaks(call.input("scores", scores), plan, listing.selection, listing.sink);
   call.finish();
 }

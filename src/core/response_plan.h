@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/check.h"
+#include "keenpoint/corners.h"
 #include "keenpoint/limits.h"
 #include "rules/plans.h"
 
@@ -24,6 +25,20 @@ inline ResponsePlan plan_response(const Check& check, CornerMethod method, int b
           .k = static_cast<float>(k),
           .scale = static_cast<float>(method == CornerMethod::harris ? scale : scale / 2),
           .floor = static_cast<float>(threshold.value_or(-INFINITY))};
+}
+
+// For the response of an image.
+inline ResponsePlan plan_response(const Check& check, PixelType type,
+                                  const ResponseOptions& options) {
+  check.one_of("size", options.size, {3, 5, 7});
+  const double white = white_of(type);
+  const double unit = 1 / (white * options.block * (1 << (options.size - 1)));
+  const double squared = unit * unit;
+  const double scale = options.method == CornerMethod::harris ? squared * squared : squared;
+  ResponsePlan plan =
+      plan_response(check, options.method, options.block, options.k, scale, options.threshold);
+  plan.size = options.size;
+  return plan;
 }
 
 }  // namespace keenpoint

@@ -4,7 +4,7 @@
 
 #include "core/call.h"
 #include "keenpoint/limits.h"
-#include "rules/shrink.h"
+#include "rules/selection.h"
 
 namespace keenpoint {
 

@@ -1,7 +1,5 @@
 #include "keenpoint/superpoint.h"
 
-#include <algorithm>
-
 #include "core/detection.h"
 #include "core/peak_plan.h"
 #include "keenpoint/shrink.h"
@@ -22,12 +20,15 @@ class Decoder {
         maps_(options.maps),
         seen_(grey_shape(seen)),
         plan_{plan_peaks(check, PixelType::f32, seen, options.radius, options.ties, options.rounds,
-                         options.threshold),
-              sampling, PointScale::between(seen.width, seen.height, frame.width, frame.height)},
-        listing_(call, check, inputs, frame, in_seen_pixels(check, options.selection), out) {
+                         lowest_threshold(check, options.threshold, options.selection)),
+              {sampling, PointScale::between(seen.width, seen.height, frame.width, frame.height)}},
+        listing_(call, check, inputs, frame, Levels(level_shape(), plan_.taps.scale),
+                 options.selection, out) {
     check.choice("sampling", sampling, Sampling::centred);
     listing_.selection.ranked = true;
-    listing_.sink.offer_descriptors();
+    listing_.selection.border = options.selection.border.value_or(kDefaultBorder);
+    listing_.set_strong_floor(listed_floor(PixelType::f32, options.threshold));
+    listing_.sink.offer(kDescriptors);
     check_map(check, "maps.scores", maps_.scores, inputs);
     check_map(check, "maps.suppressed", maps_.suppressed, inputs);
     if (maps_.scores && maps_.suppressed) {
@@ -46,11 +47,9 @@ class Decoder {
  private:
   [[nodiscard]] Shape scores_shape() const { return pixels_of_cells(cells_of(seen_)); }
 
-  [[nodiscard]] Selection in_seen_pixels(const Check& check, Selection selection) const {
-    check_min_distance(check, selection.min_distance);
-    selection.min_distance /= std::min(plan_.scale.x, plan_.scale.y);
-    selection.border = selection.border.value_or(kDefaultBorder);
-    return selection;
+  // An image too small for a cell has no scores, and no level is empty.
+  [[nodiscard]] Shape level_shape() const {
+    return pixel_count(cells_of(seen_)) > 0 ? scores_shape() : seen_;
   }
 
   void check_map(const Check& check, Check::Name name, const std::optional<MutableImageView>& map,
@@ -122,11 +121,10 @@ void superpoint(Context& context, const SuperPoint& weights, const ImageView& im
 
   Call call(context, check);
   Backend& backend = call.backend();
-  Decoder decoder(call, check,
-                  {options.threshold, options.radius, options.rounds, options.ties,
-                   options.selection, options.maps},
-                  options.sampling.value_or(weights.sampling()), out, image.shape, seen,
-                  {{"image", image}});
+  const DecodeOptions decoding{options.threshold, options.radius,    options.rounds,
+                               options.ties,      options.selection, options.maps};
+  Decoder decoder(call, check, decoding, options.sampling.value_or(weights.sampling()), out,
+                  image.shape, seen, {{"image", image}});
   if (pixel_count(cells_of(seen)) == 0) {
     decoder.find_nothing();
   } else {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -32,8 +33,16 @@ class Workspace {
   }
 
   // Gives back all that was taken since `taken()` returned `mark`.
-  void rewind(std::size_t mark = 0) { taken_ = mark; }
+  void rewind(std::size_t mark = 0) {
+    taken_ = mark;
+    packed_.reset();
+  }
   [[nodiscard]] std::size_t taken() const { return taken_; }
+
+  // Until the next rewind, requests share a few large buffers. That suits many requests whose sizes
+  // change places from call to call.
+  void pack();
+  [[nodiscard]] std::size_t packed_bytes() const { return packed_ ? packed_->total : 0; }
 
   // From now on outgrown buffers stay alive: a captured graph may still use them.
   void keep_outgrown() { keeps_outgrown_ = true; }
@@ -42,6 +51,12 @@ class Workspace {
   void keep_if_captured(const Buffer& buffer);
 
  private:
+  struct Packed {
+    std::size_t total;
+    std::size_t room;  // At the end of the last buffer taken.
+  };
+
+  Buffer& take_buffer(std::size_t bytes);
   void grow(Buffer& buffer, std::size_t bytes);
 
   Device device_;
@@ -49,6 +64,7 @@ class Workspace {
   std::vector<Buffer> buffers_;
   std::vector<Buffer> outgrown_;
   std::size_t taken_ = 0;
+  std::optional<Packed> packed_;
   bool keeps_outgrown_ = false;
 };
 

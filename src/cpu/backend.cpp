@@ -7,10 +7,12 @@
 
 #include "core/layout.h"
 #include "cpu/operations.h"
+#include "cpu/orb.h"
+#include "cpu/refine.h"
+#include "cpu/search.h"
 #include "cpu/selection.h"
 #include "cpu/superpoint/decode.h"
 #include "cpu/superpoint/network.h"
-#include "rules/shrink.h"
 #include "superpoint/layers.h"
 
 namespace keenpoint::cpu {
@@ -28,6 +30,9 @@ constexpr Cost kShrinkCost{0.5};
 constexpr Cost kNetworkCost{400, 1};
 constexpr Cost kSoftmaxCost{1.5, kCellSide};
 constexpr Cost kDecodeCost{5};
+constexpr Cost kOrbCost{1};
+constexpr double kDescribingNanoseconds = 600;
+constexpr double kRefiningNanosecondsPerRow = 100;
 
 Cost response_cost(const ResponsePlan& plan) { return {0.6, 6 * (plan.size + plan.block)}; }
 Cost tensor_cost(int block) { return {1, 6 * block}; }
@@ -39,6 +44,45 @@ Cost scaled(Cost cost, const ImageView& image) {
   return cost;
 }
 
+// For work that goes by points, beside any that goes by pixels.
+Cost points_cost(Shape shape, double nanoseconds, double nanoseconds_per_pixel = 0) {
+  return {nanoseconds_per_pixel + nanoseconds / static_cast<double>(pixel_count(shape)), 1};
+}
+
+// One image's share of an array, which may be absent.
+template <typename T>
+std::span<T> share_of(ArrayView<T> array, Shape shape, int image) {
+  if (array.size == 0) return {};
+  const std::size_t share = array.size / shape.batch;
+  return {array.data.template as<T>() + image * share, share};
+}
+
+struct HostList : HostPoints {
+  std::span<const rules::Key> keys;
+
+  [[nodiscard]] std::span<const Point> xy() const { return {at<Point>(kXy), keys.size()}; }
+};
+
+// Selects from one image's candidates, and writes its list.
+HostList write_list(const Team& team, std::span<rules::Key> candidates,
+                    const SelectionPlan& selection, const PointSink& sink, int image) {
+  const std::span<const rules::Key> keys = select(candidates, selection, team.lead());
+  const HostPoints out =
+      sink.accept(image, {static_cast<u32>(keys.size()), static_cast<u32>(candidates.size())});
+  write_points(keys, selection.levels, out);
+  return {out, keys};
+}
+
+template <typename Find, typename Plan>
+std::span<rules::Key> search_with(Find find, const Plan& plan, const Team& team,
+                                  const Pyramid& pyramid, const SelectionPlan& selection,
+                                  int image) {
+  return search(team, pyramid, selection, image,
+                [&](const Team& own, const ImageView& pixels, Candidates& candidates) {
+                  find(own, pixels, plan, candidates);
+                });
+}
+
 double value_for(const BatchValue& value, int image) {
   return value.each.size > 0 ? value.each.data.as<const double>()[image] : value.all;
 }
@@ -46,6 +90,17 @@ double value_for(const BatchValue& value, int image) {
 class CpuBackend final : public Backend {
  public:
   CpuBackend(int threads, bool eager) : Backend(Device::cpu()), pool_(threads, eager) {}
+
+  void run_batch(Context& context, std::size_t count, const BatchTask& task) override {
+    if (!pool_.spreads(count)) {
+      for (std::size_t i = 0; i < count; ++i) task(context, i);
+      return;
+    }
+    pool_.run(static_cast<int>(count), [&](int i, Worker& worker) {
+      if (!worker.serial) worker.serial.emplace(ContextOptions{.threads = 1});
+      task(*worker.serial, i);
+    });
+  }
 
   void copy(Address from, MutableAddress to, std::size_t bytes) override {
     std::memcpy(to.as<void>(), from.as<const void>(), bytes);
@@ -155,7 +210,51 @@ class CpuBackend final : public Backend {
     detect(cpu::peaks, peak_cost(plan), scores, plan, selection, sink);
   }
 
+  void orb(const ImageView& image, const OrbPlan& plan, const SelectionPlan& selection,
+           const PointSink& sink) override {
+    pool_.for_each_image(image.shape, kOrbCost, [&](int i, const Team& team) {
+      const Pyramid pyramid(team, image.image(i), selection.levels);
+      const std::span candidates =
+          search_with(cpu::fast, plan.corners, team, pyramid, selection, i);
+      score_by_harris(team, pyramid, plan.response, candidates);
+      const HostList list = write_list(team, candidates, selection, sink, i);
+      if (!sink.wants(kAngle) && !sink.wants(kBinaryDescriptors)) return;
+      auto* const levels =
+          team.lead().scratch.take<s32>(std::min<std::size_t>(selection.limit, candidates.size()));
+      std::ranges::transform(list.keys, levels,
+                             [&](rules::Key key) { return locate(key, selection.levels).level; });
+      cpu::describe_orb(
+          team, pyramid,
+          {list.xy(), levels, nullptr, list.at<float>(kAngle), list.at<u8>(kBinaryDescriptors)});
+    });
+  }
+
   void no_points(int batch, const PointSink& sink) override { sink.accept_none(batch); }
+
+  void describe_orb(const ImageView& image, std::span<const Level> levels, const OrbPoints& points,
+                    const OrbDescriptions& out) override {
+    const auto each = static_cast<double>(points.xy.size) / image.shape.batch;
+    const Cost cost = points_cost(image.shape, each * kDescribingNanoseconds,
+                                  levels.size() > 1 ? kGreyCost.nanoseconds_per_pixel : 0);
+    pool_.for_each_image(image.shape, cost, [&](int i, const Team& team) {
+      const Pyramid pyramid(team, image.image(i), levels);
+      for (int level = 1; level < std::ssize(levels); ++level) pyramid.build(team, level);
+      const auto own = [&](auto array) { return share_of(array, image.shape, i); };
+      cpu::describe_orb(team, pyramid,
+                        {own(points.xy), own(points.level).data(), own(points.angle).data(),
+                         own(out.angle).data(), own(out.binary_descriptors).data()});
+    });
+  }
+
+  void refine(const ImageView& image, const RefinePlan& plan, ArrayView<const Point> xy,
+              ArrayView<Point> out) override {
+    const double rows = static_cast<double>(xy.size) / image.shape.batch * (2 * plan.radius + 1);
+    const Cost cost = points_cost(image.shape, rows * kRefiningNanosecondsPerRow);
+    pool_.for_each_image(image.shape, cost, [&](int i, const Team& team) {
+      cpu::refine(team, image.image(i), plan, share_of(xy, image.shape, i),
+                  share_of(out, image.shape, i).data());
+    });
+  }
 
   Cells superpoint_network(const Model& model, const ImageView& image,
                            const LumaPlan& plan) override {
@@ -182,14 +281,12 @@ class CpuBackend final : public Backend {
       const MutableImageView scores =
           team.lead().scratch.take_image(PixelType::f32, {shape.width, shape.height});
       score_cells(team, cells.logits.image(i), scores);
-      const auto [out, size] = list(cpu::peaks, team, scores, plan.peaks, selection, sink, i);
-      const std::span points(out.xy, size);
-      if (sink.wants_descriptors()) {
-        describe_points(team, cells.descriptors.image(i), cells.model, plan.sampling, points,
-                        out.descriptors);
-      }
-      for (Point& point : points)
-        point = {rules::unshrink(point.x, plan.scale.x), rules::unshrink(point.y, plan.scale.y)};
+      const Pyramid map(team, scores, selection.levels);
+      const HostList list = write_list(
+          team, search_with(cpu::peaks, plan.peaks, team, map, selection, i), selection, sink, i);
+      if (!sink.wants(kDescriptors)) return;
+      describe_points(team, cells.descriptors.image(i), cells.model, plan.taps, list.xy(),
+                      list.at<float>(kDescriptors));
     });
   }
 
@@ -202,27 +299,13 @@ class CpuBackend final : public Backend {
     });
   }
 
-  template <typename Detector, typename Plan>
-  void detect(Detector detector, Cost cost, const ImageView& image, const Plan& plan,
+  template <typename Find, typename Plan>
+  void detect(Find find, Cost cost, const ImageView& image, const Plan& plan,
               const SelectionPlan& selection, const PointSink& sink) {
     pool_.for_each_image(image.shape, cost, [&](int i, const Team& team) {
-      list(detector, team, image.image(i), plan, selection, sink, i);
+      const Pyramid pyramid(team, image.image(i), selection.levels);
+      write_list(team, search_with(find, plan, team, pyramid, selection, i), selection, sink, i);
     });
-  }
-
-  // Writes the list of one image of a batch, and returns it with its size.
-  template <typename Detector, typename Plan>
-  static std::pair<HostPoints, u32> list(Detector detector, const Team& team,
-                                         const ImageView& image, const Plan& plan,
-                                         const SelectionPlan& selection, const PointSink& sink,
-                                         int index) {
-    Candidates candidates(team, image.shape, selection, index);
-    detector(team, image, plan, candidates);
-    const Selected selected = select(candidates.gather(), image.shape, selection, team.lead());
-    const auto size = static_cast<u32>(selected.keys.size());
-    const HostPoints out = sink.accept(index, {size, selected.found});
-    write_points(selected.keys, image.shape.width, out);
-    return {out, size};
   }
 
   ThreadPool pool_;

@@ -4,20 +4,15 @@
 
 namespace keenpoint::cpu {
 
-namespace {
-
-// Moves the values that `keep` accepts to the front, without a branch: none could be predicted.
-template <typename T, typename Keep>
-std::span<T> compact(std::span<T> values, const Keep& keep) {
-  std::size_t kept = 0;
-  for (const T value : values) {
-    values[kept] = value;
-    kept += keep(value) ? 1 : 0;
-  }
-  return values.first(kept);
+std::span<rules::Key> keys_on_level(std::span<rules::Key> keys, std::span<const Level> levels,
+                                    int level) {
+  const auto first_on = [&](int index) {
+    if (index == std::ssize(levels)) return keys.end();
+    return std::ranges::partition_point(
+        keys, [&](rules::Key key) { return static_cast<u32>(key) < levels[index].first; });
+  };
+  return {first_on(level), first_on(level + 1)};
 }
-
-}  // namespace
 
 std::span<int> BandCandidates::admit(int y, std::span<int> columns) const {
   const auto is_outside = [&](int x) {
@@ -30,17 +25,19 @@ std::span<int> BandCandidates::admit(int y, std::span<int> columns) const {
   return compact(columns, [mask = mask_->row(y)](int x) { return mask[x] != 0; });
 }
 
-Candidates::Candidates(const Team& team, Shape shape, const SelectionPlan& selection, int image)
-    : shape_(shape), border_(selection.border) {
+Candidates::Candidates(const Team& team, Shape shape, int border,
+                       const std::optional<Plane<const u8>>& mask)
+    : shape_(shape), border_(border), mask_(mask) {
   std::vector<KeyList>& lists = team.lead().band_keys;
   lists.resize(std::max<std::size_t>(lists.size(), team.band_count()));
   lists_ = std::span(lists).first(team.band_count());
   for (KeyList& list : lists_) list.keys.clear();
-  if (selection.mask) mask_.emplace(selection.mask->image(image));
 }
 
-void Candidates::raise_floor(s32 floor) {
-  const rules::Key highest_dropped = rules::last_key_of(floor);
+void Candidates::apply_quality(const CornerPlan& plan, s32 greatest) {
+  quality_floor_ = rules::quality_floor(plan.quality, greatest);
+  const rules::Key highest_dropped =
+      rules::last_key_of(rules::corner_floor(plan.peaks.floor, plan.quality, greatest));
   for (KeyList& list : lists_) {
     list.keys.resize(compact(std::span(list.keys), [=](rules::Key key) {
                        return key > highest_dropped;

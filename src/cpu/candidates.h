@@ -1,4 +1,4 @@
-// Collects the candidates of one image from its bands.
+// Collects the candidates of one level from its bands.
 #pragma once
 
 #include <optional>
@@ -11,6 +11,26 @@
 #include "rules/selection.h"
 
 namespace keenpoint::cpu {
+
+// Moves the values that `keep` accepts to the front, without a branch: none could be predicted.
+template <typename T, typename Keep>
+std::span<T> compact(std::span<T> values, const Keep& keep) {
+  std::size_t kept = 0;
+  for (const T value : values) {
+    values[kept] = value;
+    kept += keep(value) ? 1 : 0;
+  }
+  return values.first(kept);
+}
+
+inline rules::Located locate(rules::Key key, std::span<const Level> levels) {
+  const int level = rules::level_of(key, levels.data(), static_cast<int>(levels.size()));
+  return rules::locate(key, levels[level], level);
+}
+
+// Of keys that come level by level.
+std::span<rules::Key> keys_on_level(std::span<rules::Key> keys, std::span<const Level> levels,
+                                    int level);
 
 // One band's list. It admits only what passes the border and the mask.
 class BandCandidates {
@@ -43,7 +63,7 @@ inline s32 order_of_whole(int score) { return bits_as<s32>(static_cast<float>(sc
 
 class Candidates {
  public:
-  Candidates(const Team& team, Shape shape, const SelectionPlan& selection, int image);
+  Candidates(const Team& team, Shape shape, int border, const std::optional<Plane<const u8>>& mask);
 
   [[nodiscard]] const std::optional<Plane<const u8>>& mask() const { return mask_; }
 
@@ -51,14 +71,16 @@ class Candidates {
     return {lists_[band.index].keys, shape_, border_, mask_};
   }
 
-  // Drops the candidates whose score's order is not above `floor`.
-  void raise_floor(s32 floor);
+  // Drops the candidates that are not above the floor, now that the greatest response is known.
+  void apply_quality(const CornerPlan& plan, s32 greatest);
+  [[nodiscard]] std::optional<s32> quality_floor() const { return quality_floor_; }
 
   // All of them, band after band.
   std::span<rules::Key> gather();
 
  private:
   std::span<KeyList> lists_;
+  std::optional<s32> quality_floor_;
   Shape shape_;
   int border_;
   std::optional<Plane<const u8>> mask_;

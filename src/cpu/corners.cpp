@@ -103,7 +103,7 @@ class StripPeaks {
 
  private:
   [[nodiscard]] s32 floor() const {
-    return std::max(plan_.peaks.floor, rules::quality_floor(plan_.quality, greatest_));
+    return rules::corner_floor(plan_.peaks.floor, plan_.quality, greatest_);
   }
 
   Range columns_;
@@ -161,9 +161,7 @@ void corners(const Team& team, const ImageView& image, const CornerPlan& plan,
   team.for_each_band([&](const Band& band) {
     greatest[band.index] = HWY_DYNAMIC_DISPATCH(corners_band)(band, image, plan, candidates);
   });
-  if (plan.quality > 0) {
-    candidates.raise_floor(rules::quality_floor(plan.quality, std::ranges::max(greatest)));
-  }
+  if (plan.quality > 0) candidates.apply_quality(plan, std::ranges::max(greatest));
 }
 
 }  // namespace keenpoint::cpu

@@ -6,6 +6,9 @@
 #include <array>
 #include <bit>
 
+#include "cpu/candidates.h"
+#include "cpu/spacing.h"
+
 namespace keenpoint::cpu {
 namespace {
 
@@ -33,70 +36,108 @@ std::span<Key> sort_best(std::span<Key> keys, std::size_t wanted) {
   return keys;
 }
 
-// Walks the keys in rank order, sorting no further than it gets, and moves to the front the first
-// `limit` that `keep` accepts.
-template <typename Keep>
-std::span<Key> take_best(std::span<Key> keys, std::size_t limit, std::size_t wanted, Keep keep) {
+// Walks the keys in rank order, sorting no further than it gets, and moves to the front those that
+// `keep` accepts, until `is_done(kept)`.
+template <typename Keep, typename IsDone>
+std::span<Key> walk(std::span<Key> keys, std::size_t wanted, Keep keep, IsDone is_done) {
   std::size_t kept = 0;
-  for (auto rest = keys; !rest.empty() && kept < limit; wanted *= 2) {
+  for (auto rest = keys; !rest.empty() && !is_done(kept); wanted *= 2) {
     const std::span<Key> best = sort_best(rest, wanted);
     for (const Key key : best) {
       if (keep(key)) keys[kept++] = key;
-      if (kept == limit) break;
+      if (is_done(kept)) break;
     }
     rest = rest.subspan(best.size());
   }
   return keys.first(kept);
 }
 
-// One bit for each pixel that is too near a kept point. Kept points are spaced, so painting all
-// their discs costs no more than a few passes over the plane.
-class TakenGround {
- public:
-  TakenGround(Workspace& scratch, Shape shape, s64 spacing)
-      : shape_(shape), pitch_(divide_up(shape.width, 64)) {
-    const std::size_t words = pitch_ * shape.height;
-    bits_ = scratch.take<u64>(words);
-    std::fill_n(bits_, words, 0);
+std::span<Key> take_best(std::span<Key> keys, std::size_t limit) {
+  return walk(
+      keys, limit, [](Key) { return true; }, [=](std::size_t kept) { return kept == limit; });
+}
 
-    half_widths_ = scratch.take<int>(shape.height);
-    int dx = 0;
-    while (dx < shape.width && rules::is_too_near(dx + 1, 0, spacing)) ++dx;
-    for (int dy = 0; dy < shape.height && rules::is_too_near(0, dy, spacing); ++dy) {
-      while (!rules::is_too_near(dx, dy, spacing)) --dx;
-      half_widths_[dy] = dx;
-      reach_ = dy;
-    }
-  }
+using LevelCounts = std::array<u32, kMaxLevels>;
 
-  // Takes the disc around a point, unless the point is already taken.
-  bool claim(int x, int y) {
-    if ((bits_[y * pitch_ + x / 64] >> (x % 64) & 1) != 0) return false;
-    const int last_row = std::min(y + reach_, shape_.height - 1);
-    for (int row = std::max(y - reach_, 0); row <= last_row; ++row) {
-      const int half_width = half_widths_[std::abs(row - y)];
-      paint(bits_ + row * pitch_, std::max(x - half_width, 0),
-            std::min(x + half_width, shape_.width - 1));
-    }
+LevelCounts count_by_level(std::span<Key> keys, const SelectionPlan& plan) {
+  LevelCounts counts{};
+  for (int i = 0; i < plan.level_count(); ++i)
+    counts[i] = keys_on_level(keys, plan.levels, i).size();
+  return counts;
+}
+
+u32 spare_places(const LevelCounts& counts, const SelectionPlan& plan) {
+  return rules::spare_places(counts.data(), plan.levels.data(), plan.level_count());
+}
+
+// Of ranked keys, keeps each level's quota, and the best others in the spare places.
+std::span<Key> apply_quotas(std::span<Key> keys, u32 spare, const SelectionPlan& plan) {
+  LevelCounts seen{};
+  return compact(keys, [&](Key key) {
+    const int level = rules::level_of(key, plan.levels.data(), plan.level_count());
+    if (seen[level]++ < plan.levels[level].quota) return true;
+    if (spare == 0) return false;
+    --spare;
     return true;
-  }
+  });
+}
 
- private:
-  static void paint(u64* row, unsigned first, unsigned last) {
-    const u64 from_first = ~u64{0} << (first % 64);
-    const u64 to_last = ~u64{0} >> (63 - last % 64);
-    const u64 if_two_words = first / 64 == last / 64 ? 0 : ~u64{0};
-    row[first / 64] |= from_first & (to_last | if_two_words);
-    row[last / 64] |= to_last & if_two_words;
-    for (unsigned word = first / 64 + 1; word < last / 64; ++word) row[word] = ~u64{0};
+// Where no point depends on another, each level can be ranked alone first.
+std::span<Key> share_among_levels(std::span<Key> keys, const SelectionPlan& plan) {
+  const LevelCounts counts = count_by_level(keys, plan);
+  const u32 spare = spare_places(counts, plan);
+  std::size_t kept = 0;
+  for (std::size_t level = 0, first = 0; level < plan.levels.size(); first += counts[level++]) {
+    const std::size_t most = std::size_t{plan.levels[level].quota} + spare;
+    for (const Key key : take_best(keys.subspan(first, counts[level]), most)) keys[kept++] = key;
   }
+  sort(keys.first(kept), hwy::SortDescending());
+  return apply_quotas(keys.first(kept), spare, plan);
+}
 
-  Shape shape_;
-  std::size_t pitch_;
-  u64* bits_;
-  int* half_widths_;
-  int reach_ = 0;
-};
+// Applies `min_distance` through `claim(place)`, then `per_cell`, and then any quotas.
+template <typename Claim>
+std::span<Key> thin_out(std::span<Key> keys, const SelectionPlan& plan, Workspace& scratch,
+                        Claim claim) {
+  // On photos, spacing drops up to two of every three.
+  constexpr std::size_t kSurplus = 3;
+  const std::size_t cells = plan.per_cell > 0 ? plan.cell_count() : 0;
+  u32* const in_cell = scratch.take<u32>(cells);
+  std::fill_n(in_cell, cells, 0);
+  LevelCounts kept{};
+  // The places within the quotas that a candidate may yet fill.
+  u32 unfilled = plan.quotas > 0 ? plan.quotas - spare_places(count_by_level(keys, plan), plan) : 0;
+  const std::size_t wanted = plan.quotas > 0 ? plan.quotas : plan.limit;
+
+  const auto keep = [&](Key key) {
+    const rules::Located point = locate(key, plan.levels);
+    if (!claim(point.place)) return false;
+    if (cells > 0 && in_cell[rules::cell_of(point.place, plan.cells)]++ >= plan.per_cell)
+      return false;
+    if (kept[point.level]++ < plan.levels[point.level].quota) --unfilled;
+    return true;
+  };
+  keys = walk(keys, kSurplus * wanted, keep,
+              [&](std::size_t size) { return size >= wanted && unfilled == 0; });
+  return plan.quotas > 0 ? apply_quotas(keys, spare_places(kept, plan), plan) : keys;
+}
+
+bool has_whole_points(std::span<const Level> levels) {
+  return levels.size() == 1 && levels[0].scale.is_one();
+}
+
+std::span<Key> choose(std::span<Key> keys, const SelectionPlan& plan, Workspace& scratch) {
+  if (plan.is_spaced() && has_whole_points(plan.levels)) {
+    TakenGround ground(scratch, plan.frame, plan.spacing);
+    return thin_out(keys, plan, scratch, [&](Place place) { return ground.claim(place); });
+  }
+  if (plan.is_spaced()) {
+    KeptPoints points(scratch, std::max<u32>(keys.size(), 1), plan.spacing);
+    return thin_out(keys, plan, scratch, [&](Place place) { return points.claim(place); });
+  }
+  if (plan.per_cell > 0) return thin_out(keys, plan, scratch, [](Place) { return true; });
+  return plan.quotas > 0 ? share_among_levels(keys, plan) : take_best(keys, plan.limit);
+}
 
 void sort_by_position(std::span<Key> keys) {
   const auto swap_halves = [&] {
@@ -109,30 +150,31 @@ void sort_by_position(std::span<Key> keys) {
 
 }  // namespace
 
-Selected select(std::span<Key> keys, Shape shape, const SelectionPlan& plan, Worker& worker) {
-  // On photos, spacing drops up to two of every three.
-  constexpr std::size_t kSpacingSurplus = 3;
-  const auto found = static_cast<u32>(keys.size());
-  if (plan.spacing > 1 && found > 1) {
-    const auto row = RowLength::of(shape.width);
-    TakenGround ground(worker.scratch, shape, plan.spacing);
-    keys = take_best(keys, plan.limit, kSpacingSurplus * plan.limit, [&](Key key) {
-      const rules::Candidate candidate = rules::read_key(key, row);
-      return ground.claim(candidate.x, candidate.y);
-    });
-  } else if (plan.ranked || found > plan.limit) {
-    keys = take_best(keys, plan.limit, plan.limit, [](Key) { return true; });
-    if (!plan.ranked) sort_by_position(keys);
-  }
-  return {keys, found};
+std::span<const Key> select(std::span<Key> keys, const SelectionPlan& plan, Worker& worker) {
+  if (!plan.ranked && keys.size() <= plan.limit) return keys;
+  keys = choose(keys, plan, worker.scratch);
+  if (!plan.ranked) sort_by_position(keys);
+  return keys.first(std::min<std::size_t>(keys.size(), plan.limit));
 }
 
-void write_points(std::span<const Key> keys, int width, HostPoints out) {
-  const auto row = RowLength::of(width);
+void write_points(std::span<const Key> keys, std::span<const Level> levels, const HostPoints& out) {
+  auto* const xy = out.at<Point>(kXy);
+  auto* const score = out.at<float>(kScore);
+  auto* const level = out.at<s32>(kLevel);
+  if (has_whole_points(levels) && level == nullptr) {
+    const RowLength row = levels[0].row;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const rules::Candidate point = rules::read_key(keys[i], row);
+      xy[i] = {static_cast<float>(point.x), static_cast<float>(point.y)};
+      score[i] = point.score;
+    }
+    return;
+  }
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    const rules::Candidate candidate = rules::read_key(keys[i], row);
-    out.xy[i] = {static_cast<float>(candidate.x), static_cast<float>(candidate.y)};
-    out.score[i] = candidate.score;
+    const rules::Located point = locate(keys[i], levels);
+    xy[i] = {point.place.x, point.place.y};
+    score[i] = point.score;
+    if (level != nullptr) level[i] = point.level;
   }
 }
 

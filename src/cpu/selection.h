@@ -1,22 +1,22 @@
-// The selection stage that every detector ends with.
+// The last step of the selection, which every detector ends with.
 #pragma once
 
 #include <span>
 
-#include "core/backend.h"
+#include "core/point_sink.h"
+#include "core/selection_plan.h"
 #include "cpu/team.h"
 #include "rules/selection.h"
 
 namespace keenpoint::cpu {
 
-struct Selected {
-  std::span<const rules::Key> keys;  // In their final order.
-  u32 found;
-};
+// Works in place, and returns the chosen keys in their final order. They must come level by level
+// and, unless the plan ranks them, in raster order.
+std::span<const rules::Key> select(std::span<rules::Key> keys, const SelectionPlan& plan,
+                                   Worker& worker);
 
-// Works in place. Unless the plan ranks them, the keys must come in raster order.
-Selected select(std::span<rules::Key> keys, Shape shape, const SelectionPlan& plan, Worker& worker);
-
-void write_points(std::span<const rules::Key> keys, int width, HostPoints out);
+// Fills the coordinates, the scores and the levels.
+void write_points(std::span<const rules::Key> keys, std::span<const Level> levels,
+                  const HostPoints& out);
 
 }  // namespace keenpoint::cpu

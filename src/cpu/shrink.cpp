@@ -80,21 +80,26 @@ void sum_across(const float* sums, const Columns& columns, const MutableImageVie
   }
 }
 
-void take_middles(const ImageView& image, const MutableImageView& out) {
-  for (int y = 0; y < out.shape.height; ++y) {
-    const u8* const row =
-        image.row<u8>(rules::Cover(y, image.shape.height, out.shape.height).middle());
-    for (int x = 0; x < out.shape.width; ++x) {
-      out.row<u8>(y)[x] = row[rules::Cover(x, image.shape.width, out.shape.width).middle()];
+void take_middles(const Team& team, Plane<const u8> image, Plane<u8> out) {
+  const std::span columns(team.lead().scratch.take<int>(out.width), out.width);
+  for (int x = 0; x < out.width; ++x) columns[x] = rules::Cover(x, image.width, out.width).middle();
+  team.for_each_share(out.height, [&](std::size_t begin, std::size_t end, Worker& /*worker*/) {
+    for (auto y = static_cast<int>(begin); y < static_cast<int>(end); ++y) {
+      const u8* const row = image.row(rules::Cover(y, image.height, out.height).middle());
+      if (image.width == out.width) {
+        std::copy_n(row, out.width, out.row(y));
+      } else {
+        std::ranges::transform(columns, out.row(y), [row](int x) { return row[x]; });
+      }
     }
-  }
+  });
 }
 
 }  // namespace
 
 void shrink(const Team& team, const ImageView& image, const MutableImageView& out,
             ShrinkMode mode) {
-  if (mode == ShrinkMode::middle) return take_middles(image, out);
+  if (mode == ShrinkMode::middle) return take_middles(team, Plane<const u8>(image), Plane<u8>(out));
   const Columns columns(team.lead().scratch, image.shape.width, out.shape.width);
   const int count = round_up(image.shape.width * image.shape.channels, 16);
   team.for_each_band([&](const Band& band) {

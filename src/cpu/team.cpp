@@ -63,13 +63,17 @@ void ThreadPool::for_each_image(Shape shape, Cost cost, Task<int, const Team&> t
   const bool images_split_evenly = shape.batch >= threads_ * kBandsPerThread;
   if (is_worth_threads && (images_split_evenly || (bands < threads_ && shape.batch > bands))) {
     run(shape.batch,
-        [&](int image, Worker& worker) { task(image, Team(nullptr, worker, shape.height, 1)); });
+        [&](int image, Worker& worker) { task(image, Team(nullptr, worker, shape, cost)); });
     return;
   }
   for (int image = 0; image < shape.batch; ++image) {
     const ScratchScope scope(lead_);
-    task(image, Team(this, lead_, shape.height, bands));
+    task(image, Team(this, lead_, shape, cost));
   }
+}
+
+bool ThreadPool::spreads(std::size_t jobs) const {
+  return threads_ > 1 && jobs >= (eager_ ? 2 : 2 * static_cast<std::size_t>(threads_));
 }
 
 void ThreadPool::run(int count, Task<int, Worker&> task) {
@@ -92,6 +96,19 @@ void ThreadPool::run(int count, Task<int, Worker&> task) {
     // Isolated, so that a cancelled task group of the caller's cannot leave bands undone.
     tbb::task_group_context group(tbb::task_group_context::isolated);
     tbb::parallel_for(tbb::blocked_range<int>(0, count), run_one, tbb::simple_partitioner(), group);
+  });
+}
+
+Team::Team(ThreadPool* pool, Worker& lead, Shape shape, Cost cost)
+    : pool_(pool),
+      lead_(lead),
+      cost_(cost),
+      height_(shape.height),
+      band_count_(pool != nullptr ? pool->band_count(shape, cost) : 1) {}
+
+void Team::for_each_share(std::size_t size, Task<std::size_t, std::size_t, Worker&> task) const {
+  for_each_part(band_count_, [&](int band, Worker& worker) {
+    task(size * band / band_count_, size * (band + 1) / band_count_, worker);
   });
 }
 

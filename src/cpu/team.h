@@ -2,30 +2,15 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "core/task.h"
 #include "core/workspace.h"
 #include "cpu/plane.h"
 #include "rules/selection.h"
 
 namespace keenpoint::cpu {
-
-// A borrowed callable. Unlike std::function it never allocates.
-template <typename... Arguments>
-class Task {
- public:
-  template <typename Callable>
-  Task(const Callable& callable)
-      : callable_(&callable), call_([](const void* self, Arguments... arguments) {
-          (*static_cast<const Callable*>(self))(arguments...);
-        }) {}
-
-  void operator()(Arguments... arguments) const { call_(callable_, arguments...); }
-
- private:
-  const void* callable_;
-  void (*call_)(const void*, Arguments...);
-};
 
 // Pixels of one word of a bit plane that hysteresis has reached.
 struct Seed {
@@ -44,6 +29,8 @@ struct alignas(64) Worker {
   std::vector<Seed> seeds;
   std::vector<KeyList> band_keys;
   std::vector<KeyList> fresh_keys;
+  std::vector<rules::Key> pyramid_keys;
+  std::optional<Context> serial;  // For the tasks of a batch that this thread runs.
 };
 
 // Gives back the scratch memory that was taken during its life.
@@ -76,8 +63,11 @@ class ThreadPool;
 // The threads that work on one image.
 class Team {
  public:
-  Team(ThreadPool* pool, Worker& lead, int height, int band_count)
-      : pool_(pool), lead_(lead), height_(height), band_count_(band_count) {}
+  // Without a pool it has one thread.
+  Team(ThreadPool* pool, Worker& lead, Shape shape, Cost cost);
+
+  // As many of the same threads as an image of another size is worth.
+  [[nodiscard]] Team for_shape(Shape shape) const { return {pool_, lead_, shape, cost_}; }
 
   // Its memory lasts until the image is done.
   [[nodiscard]] Worker& lead() const { return lead_; }
@@ -87,10 +77,13 @@ class Team {
   void for_each_band(Task<const Band&> task) const;
   // For work that does not divide by rows.
   void for_each_part(int count, Task<int, Worker&> task) const;
+  // Calls `task(begin, end, worker)` for each band's share of a list.
+  void for_each_share(std::size_t size, Task<std::size_t, std::size_t, Worker&> task) const;
 
  private:
   ThreadPool* pool_;
   Worker& lead_;
+  Cost cost_;
   int height_;
   int band_count_;
 };
@@ -105,12 +98,15 @@ class ThreadPool {
 
   void for_each_image(Shape shape, Cost cost, Task<int, const Team&> task);
 
+  // Whether so many jobs of unknown size are best given a thread each, which `run` does.
+  [[nodiscard]] bool spreads(std::size_t jobs) const;
+  void run(int count, Task<int, Worker&> task);
+
  private:
   friend class Team;
   struct Arena;
 
   [[nodiscard]] int band_count(Shape shape, Cost cost) const;
-  void run(int count, Task<int, Worker&> task);
 
   int threads_;
   bool eager_;

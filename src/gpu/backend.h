@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/backend.h"
+#include "gpu/deliveries.h"
 #include "gpu/launcher.h"
 #include "gpu/runtime.h"
 #include "gpu/superpoint/network.h"
@@ -16,8 +17,9 @@ class GpuBackend final : public Backend {
   ~GpuBackend() override;
 
   void begin_call() override;
-  void end_call() noexcept override { runtime_->end_call(); }
-  void wait() override { runtime_->wait(); }
+  void end_call() noexcept override;
+  void wait() override;
+  void run_batch(Context& context, std::size_t count, const BatchTask& task) override;
 
   void copy(Address from, MutableAddress to, std::size_t bytes) override;
   void copy(const ImageView& from, const MutableImageView& to) override;
@@ -50,7 +52,13 @@ class GpuBackend final : public Backend {
                const PointSink& sink) override;
   void peaks(const ImageView& scores, const PeakPlan& plan, const SelectionPlan& selection,
              const PointSink& sink) override;
+  void orb(const ImageView& image, const OrbPlan& plan, const SelectionPlan& selection,
+           const PointSink& sink) override;
   void no_points(int batch, const PointSink& sink) override;
+  void describe_orb(const ImageView& image, std::span<const Level> levels, const OrbPoints& points,
+                    const OrbDescriptions& out) override;
+  void refine(const ImageView& image, const RefinePlan& plan, ArrayView<const Point> xy,
+              ArrayView<Point> out) override;
 
   Cells superpoint_network(const Model& model, const ImageView& image,
                            const LumaPlan& plan) override;
@@ -62,6 +70,8 @@ class GpuBackend final : public Backend {
   void limit_convolver(Convolver best) { best_convolver_ = best; }
 
  private:
+  void reuse_scratch();
+
   // Scratch memory for the same pixels without gaps, where the view lives.
   MutableImageView dense_twin(const ImageView& view);
 
@@ -69,9 +79,11 @@ class GpuBackend final : public Backend {
   void respond(const ImageView& image, const MutableImageView& out, const ResponsePlan& plan,
                ArrayArg<u32> greatest, PlaneArg<const u8> mask);
 
-  std::unique_ptr<Runtime> runtime_;
+  std::unique_ptr<MergingRuntime> runtime_;
+  Deliveries deliveries_;
   Launcher gpu_;
   Workspace host_workspace_;
+  bool is_in_batch_ = false;  // Its tasks are then parts of one call.
   Convolver best_convolver_ = Convolver::hopper;
 };
 

@@ -9,7 +9,7 @@
 #include "core/layout.h"
 #include "core/workspace.h"
 #include "gpu/kernels/arguments.h"
-#include "gpu/runtime.h"
+#include "gpu/merging_runtime.h"
 
 namespace keenpoint::gpu {
 
@@ -28,11 +28,21 @@ inline Grid strips_of(Shape shape) {
   return grid;
 }
 
+// For kernels whose blocks loop over points.
+inline Grid blocks_for_points(u32 points, int batch) {
+  constexpr u32 kMostBlocks = 4096;
+  return {std::min(points, kMostBlocks), 1, static_cast<u32>(batch)};
+}
+
+class Deliveries;
+
 class Launcher {
  public:
-  Launcher(Runtime& runtime, Workspace& workspace) : runtime_(runtime), workspace_(workspace) {}
+  Launcher(MergingRuntime& runtime, Workspace& workspace, Deliveries& deliveries)
+      : runtime_(runtime), workspace_(workspace), deliveries_(deliveries) {}
 
-  [[nodiscard]] Runtime& runtime() const { return runtime_; }
+  [[nodiscard]] MergingRuntime& runtime() const { return runtime_; }
+  [[nodiscard]] Deliveries& deliveries() const { return deliveries_; }
   [[nodiscard]] Workspace& workspace() const { return workspace_; }
 
   template <typename T>
@@ -49,6 +59,22 @@ class Launcher {
   template <typename T>
   [[nodiscard]] ArrayArg<T> array(Address data, std::size_t count) const {
     return {runtime_.bind(data), static_cast<s64>(count * sizeof(T))};
+  }
+
+  // The caller's array, in an equal share for each image. An empty one gives none.
+  template <typename T, typename Value>
+  [[nodiscard]] ArrayArg<T> shares(ArrayView<Value> values, int batch) const {
+    if (values.size == 0) return {};
+    return array<T>(values.data, values.size / batch * (sizeof(Value) / sizeof(T)));
+  }
+
+  // Scratch memory whose rows all take wide accesses.
+  [[nodiscard]] MutableImageView padded_image(PixelType type, Shape shape) const {
+    Shape padded = shape;
+    padded.width = round_up(shape.width, 4);
+    MutableImageView image = workspace_.take_image(type, padded);
+    image.shape = shape;
+    return image;
   }
 
   template <typename T>
@@ -69,6 +95,11 @@ class Launcher {
                     std::as_bytes(std::span(&args, 1)));
   }
 
+  // Launches side by side what `launch_for(level)` does for each.
+  void for_each_level(int count, Task<int> launch_for) const {
+    runtime_.side_by_side(count, [&](std::size_t level) { launch_for(static_cast<int>(level)); });
+  }
+
   // For kernels that treat each pixel alone. `args.row_length` is what a row holds.
   template <typename Args>
   void launch_on_rows(std::string_view kernel, const ImageView& image, const ImageView& out,
@@ -85,8 +116,9 @@ class Launcher {
   }
 
  private:
-  Runtime& runtime_;
+  MergingRuntime& runtime_;
   Workspace& workspace_;
+  Deliveries& deliveries_;
 };
 
 }  // namespace keenpoint::gpu

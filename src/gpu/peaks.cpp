@@ -70,7 +70,7 @@ PeaksArgs prepare(const Launcher& gpu, const ImageView& scores, const PeakPlan& 
   args.plan = plan;
   if (plan.radius > kMaxSearchedRadius) args.windows = summarise_windows(gpu, scores, plan.radius);
   if (plan.rounds > 1) {
-    args.marks = make_marks(gpu, scores.shape, {});
+    args.marks = make_marks(gpu, scores.shape);
     launch_on_scores(gpu, kMark, scores, args);
     args.kept = args.marks.bits;
     play_later_rounds(gpu, scores, plan, args.kept);
@@ -80,20 +80,19 @@ PeaksArgs prepare(const Launcher& gpu, const ImageView& scores, const PeakPlan& 
 
 }  // namespace
 
-Destination list_peaks(const Launcher& gpu, const ImageView& scores, const PeakPlan& plan,
-                       RelativeFloor floor, const SelectionPlan& selection, const PointSink& sink) {
+Marked mark_peaks(const Launcher& gpu, const ImageView& scores, const PeakPlan& plan,
+                  RelativeFloor floor, const MarksArg& marks) {
   PeaksArgs args = prepare(gpu, scores, plan);
   args.greatest = floor.greatest;
   args.quality = floor.quality;
-  args.marks = make_marks(gpu, scores.shape, selection);
+  args.marks = marks;
   ImageView listed = scores;
   if (size_of(scores.type) == 2) {
     listed = gpu.workspace().take_image(PixelType::f32, scores.shape);
     args.out = gpu.plane<u8>(listed);
   }
   launch_on_scores(gpu, kMark, scores, args);
-  return select(gpu, args.marks, listed, most_peaks(scores.shape, plan.radius, plan.ties),
-                selection, sink);
+  return {listed, most_peaks(scores.shape, plan.radius, plan.ties), floor};
 }
 
 void GpuBackend::nms(const ImageView& scores, const MutableImageView& out, const PeakPlan& plan) {
@@ -104,7 +103,10 @@ void GpuBackend::nms(const ImageView& scores, const MutableImageView& out, const
 
 void GpuBackend::peaks(const ImageView& scores, const PeakPlan& plan,
                        const SelectionPlan& selection, const PointSink& sink) {
-  list_peaks(gpu_, scores, plan, {}, selection, sink).deliver();
+  const auto mark = [&](int /*level*/, const MarksArg& marks) {
+    return mark_peaks(gpu_, scores, plan, {}, marks);
+  };
+  select(gpu_, selection, sink, mark).deliver();
 }
 
 }  // namespace keenpoint::gpu

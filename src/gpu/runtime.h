@@ -19,7 +19,7 @@ struct Grid {
 };
 
 struct Launch {
-  std::string_view kernel;  // A string literal.
+  std::string_view kernel;  // It lasts as long as the runtime.
   Grid grid;
   int threads;
   int extra_shared_bytes = 0;  // For a kernel that needs more than it can declare.
@@ -36,6 +36,8 @@ inline std::string_view module_name_of(std::string_view kernel) {
   return kernel.substr(0, kernel.find('_'));
 }
 
+constexpr std::size_t kMailboxBytes = 1 << 20;
+
 class Runtime {
  public:
   Runtime() = default;
@@ -50,8 +52,10 @@ class Runtime {
   // Whether work is being recorded to run later, and perhaps many times.
   [[nodiscard]] virtual bool is_capturing() const = 0;
 
-  // Whether this device can run a kernel that only some can. Its name is a string literal.
+  // Whether this device can run a kernel that only some can. Its name lasts, as in Launch.
   [[nodiscard]] virtual bool has_kernel(std::string_view kernel) = 0;
+  // Whether kernels have the entry points that take Jobs.
+  [[nodiscard]] virtual bool takes_jobs() const { return false; }
   [[nodiscard]] virtual int multiprocessors() const = 0;
 
   // The form in which this call's kernels take an address.
@@ -70,8 +74,8 @@ class Runtime {
   virtual void close() { wait(); }
 
   // The quickest way for a few bytes to reach the host: kernels write them to the mailbox, and
-  // `collect` waits for them.
-  virtual MutableAddress mailbox(std::size_t bytes) = 0;
+  // `collect` waits for its first so many.
+  virtual MutableAddress mailbox() = 0;
   virtual const void* collect(std::size_t bytes) = 0;
 };
 

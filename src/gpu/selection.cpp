@@ -1,6 +1,7 @@
 #include "gpu/selection.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <string_view>
 #include <type_traits>
@@ -15,119 +16,176 @@ namespace {
 constexpr u32 kEmitBlocks = 264;
 constexpr u32 kSortBlocks = 264;
 constexpr u32 kMergeBlocks = 528;
-constexpr u32 kLeastShare = 8;
+constexpr int kLeastShare = 8;
 
-Grid capped_grid(u32 needed, u32 most, int batch) {
-  const auto images = static_cast<u32>(batch);
-  return {std::min(needed, most / std::min(images, kLeastShare)), 1, images};
-}
+struct KernelPair {
+  std::string_view wide;
+  std::string_view narrow;
+};
 
-// Calls `launch(kernel, threads)` with the wide kernel or, if the device cannot run that, with the
-// narrow one. `threads` is an integral constant.
-template <int WideThreads, typename Launch>
-void with_widest(const Launcher& gpu, std::string_view wide, std::string_view narrow,
-                 const Launch& launch) {
-  if (gpu.runtime().has_kernel(wide)) {
-    launch(wide, std::integral_constant<int, WideThreads>());
-  } else {
-    launch(narrow, std::integral_constant<int, kNarrowThreads>());
+// The launches that take one batch from its marks to its points.
+class Selector {
+ public:
+  Selector(const Launcher& gpu, const SelectionPlan& plan, const Search& search)
+      : gpu_(gpu),
+        plan_(plan),
+        search_(search),
+        batch_(plan.frame.batch),
+        sharers_(std::min(batch_ * gpu.runtime().crowd(), kLeastShare)),
+        most_spaced_(std::min(search.most_marks(), most_spaced())) {
+    list_.state = search.state;
+    list_.level_count = plan.level_count();
+    list_.limit = std::min(plan.limit, most_spaced_);
+    list_.is_ranked = plan.ranked ? 1 : 0;
+    list_.is_walked = is_thinned() || plan.quotas > 0 ? 1 : 0;
+    if (plan.ranked || list_.limit < search.most_marks()) list_.keys[0] = take_keys();
+    if (plan.ranked) list_.keys[1] = take_keys();
   }
-}
 
-void emit(const Launcher& gpu, const MarksArg& marks, const ImageView& scores,
-          const ListArg& list) {
-  const u32 bands = divide_up<u32>(scores.shape.height, kBandHeight);
-  const u32 words_per_band = tiles_of(scores.shape).x * kWordsPerTileRow * kBandHeight;
-  const auto launch = [&](std::string_view kernel, auto threads) {
-    Grid grid = capped_grid(bands, kEmitBlocks, scores.shape.batch);
-    const u32 bands_per_block = std::max(divide_up(bands, grid.x), threads() / words_per_band);
-    grid.x = divide_up(bands, bands_per_block);
-    gpu.launch(kernel, grid,
-               EmitArgs<threads()>{marks, gpu.plane<const u8>(scores), scores.type,
-                                   static_cast<int>(bands_per_block), list});
-  };
-  with_widest<kEmitThreads>(gpu, "emit_list_of_marks", "emit_narrow", launch);
-}
-
-void rank(const Launcher& gpu, const ListArg& list, u32 most_keys, int batch) {
-  const auto sort = [&](std::string_view kernel, auto threads) {
-    gpu.launch(kernel, capped_grid(divide_up<u32>(most_keys, kRunLength), kSortBlocks, batch),
-               SortArgs<threads()>{list});
-  };
-  with_widest<kSortThreads>(gpu, "rank_sort", "rank_sort_narrow", sort);
-  const Grid grid =
-      capped_grid(divide_up<u32>(most_keys, MergeArgs::kKeysPerBlock), kMergeBlocks, batch);
-  for (int pass = 0; run_length_before(pass) < most_keys; ++pass) {
-    gpu.launch("rank_merge", grid, MergeArgs{list, pass});
+  Destination run(const PointSink& sink, const Rescoring* rescoring) {
+    const Destination destination(gpu_, sink, list_.limit, batch_, plan_.level_count() > 1);
+    list_.out = destination.points();
+    emit(rescoring);
+    if (plan_.ranked) rank();
+    if (is_thinned()) thin();
+    if (plan_.quotas > 0) apply_quotas();
+    return destination;
   }
-}
 
-// The greatest whole offset whose square is below `spacing`, which is under 2^43.
-int reach_of(s64 spacing) { return static_cast<int>(std::sqrt(static_cast<double>(spacing - 1))); }
+ private:
+  [[nodiscard]] bool is_thinned() const { return plan_.is_spaced() || plan_.per_cell > 0; }
+  [[nodiscard]] ArrayArg<u64> take_keys() const {
+    return gpu_.scratch<u64>(search_.most_marks(), batch_);
+  }
 
-// A square of this side holds only one spaced point.
-u32 most_spaced(Shape shape, s64 spacing) {
-  const int side = reach_of(divide_up<s64>(spacing, 2)) + 1;
-  return divide_up<u32>(shape.width, side) * divide_up<u32>(shape.height, side);
-}
+  // A square with this diagonal holds only one spaced point.
+  [[nodiscard]] u32 most_spaced() const {
+    if (!plan_.is_spaced()) return ~0U;
+    const double side = 0.99 * std::sqrt(plan_.spacing.squared / 2.0);
+    const auto squares = [=](int length) { return std::floor(length / side) + 1; };
+    return static_cast<u32>(
+        std::min<double>(squares(plan_.frame.width) * squares(plan_.frame.height), ~0U));
+  }
 
-template <int Threads>
-bool is_long(const ListArg& list) {
-  return list.limit > SpaceArgs<Threads>::kMaxSharedPoints;
-}
+  [[nodiscard]] Grid grid_of(u32 blocks) const { return {blocks, 1, static_cast<u32>(batch_)}; }
 
-void space(const Launcher& gpu, const ListArg& list, s64 spacing, int batch) {
-  const auto launch = [&](std::string_view kernel, auto threads) {
-    SpaceArgs<threads()> args{list, spacing, reach_of(spacing), {}, {}};
-    if (is_long<threads()>(list)) {
-      args.heads = gpu.scratch<u32>(list.limit, batch);
-      args.nodes = gpu.scratch<PointNode>(list.limit, batch);
+  // Calls `launch(kernel, threads)` with the wide kernel or, if the device cannot run that, with
+  // the narrow one. `threads` is an integral constant.
+  template <int WideThreads, typename Launch>
+  void with_widest(KernelPair kernels, const Launch& launch) const {
+    if (gpu_.runtime().has_kernel(kernels.wide)) {
+      launch(kernels.wide, std::integral_constant<int, WideThreads>());
+    } else {
+      launch(kernels.narrow, std::integral_constant<int, kNarrowThreads>());
     }
-    gpu.launch(kernel, {1, 1, static_cast<u32>(batch)}, args);
-  };
-  with_widest<kSpaceThreads>(
-      gpu, is_long<kSpaceThreads>(list) ? "space_many" : "space_few",
-      is_long<kNarrowThreads>(list) ? "space_many_narrow" : "space_few_narrow", launch);
-}
+  }
+
+  void emit(const Rescoring* rescoring) const {
+    const auto bands_of = [&](int level) {
+      return divide_up<u32>(plan_.levels[level].height, kBandHeight);
+    };
+    u32 all_bands = 0;
+    for (int level = 0; level < plan_.level_count(); ++level) all_bands += bands_of(level);
+    const auto launch = [&](std::string_view kernel, auto threads) {
+      const auto bands_per_block = [&](int level) {
+        const u32 words_per_band =
+            tiles_of(plan_.level_shape(level)).x * kWordsPerTileRow * kBandHeight;
+        return std::max(divide_up<u32>(all_bands, kEmitBlocks / sharers_),
+                        threads() / words_per_band);
+      };
+      const auto blocks_of = [&](int level) {
+        return divide_up(bands_of(level), bands_per_block(level));
+      };
+      u32 all_blocks = 0;
+      for (int level = 0; level < plan_.level_count(); ++level) all_blocks += blocks_of(level);
+      gpu_.for_each_level(plan_.level_count(), [&](int level) {
+        const LevelMarks& own = search_.level(level);
+        const ImageView scores = rescoring ? rescoring->pyramid.pixels(level) : own.marked.scores;
+        gpu_.launch(kernel, grid_of(blocks_of(level)),
+                    EmitArgs<threads()>{.list = list_,
+                                        .level = plan_.levels[level],
+                                        .level_index = level,
+                                        .bands_per_block = static_cast<int>(bands_per_block(level)),
+                                        .all_blocks = all_blocks,
+                                        .bits = own.marks.bits,
+                                        .all_counts = search_.counts,
+                                        .all_counts_size = search_.counts_size,
+                                        .first_count = own.first_count,
+                                        .scores = gpu_.plane<const u8>(scores),
+                                        .score_type = scores.type,
+                                        .k = rescoring ? rescoring->response.k : 0,
+                                        .scale = rescoring ? rescoring->response.scale : 0});
+      });
+    };
+    with_widest<kEmitThreads>(rescoring ? KernelPair{"emit_harris", "emit_harris_narrow"}
+                                        : KernelPair{"emit_scores", "emit_scores_narrow"},
+                              launch);
+  }
+
+  void rank() const {
+    const u32 most = search_.most_marks();
+    const auto grid = [&](u32 keys_per_block, u32 most_blocks) {
+      return grid_of(std::min(divide_up(most, keys_per_block), most_blocks / sharers_));
+    };
+    with_widest<kSortThreads>(
+        {"rank_sort", "rank_sort_narrow"}, [&](std::string_view kernel, auto threads) {
+          gpu_.launch(kernel, grid(kRunLength, kSortBlocks), SortArgs<threads()>{list_});
+        });
+    for (int pass = 0; run_length_before(pass) < most; ++pass) {
+      gpu_.launch("rank_merge", grid(MergeArgs::kKeysPerBlock, kMergeBlocks),
+                  MergeArgs{list_, pass});
+    }
+  }
+
+  void thin() const {
+    // Points that a later step drops still keep others away.
+    const bool lists_all_spaced = plan_.per_cell == 0 && plan_.quotas == 0;
+    const u32 most = !plan_.is_spaced() ? 0 : (lists_all_spaced ? list_.limit : most_spaced_);
+    const auto is_long = [=](auto args) { return most > args.kMaxSharedPoints; };
+    const KernelPair spacing{
+        is_long(ThinArgs<kWalkThreads>()) ? "thin_many" : "thin_few",
+        is_long(ThinArgs<kNarrowThreads>()) ? "thin_many_narrow" : "thin_few_narrow"};
+    with_widest<kWalkThreads>(
+        most > 0 ? spacing : KernelPair{"thin_cells", "thin_cells_narrow"},
+        [&](std::string_view kernel, auto threads) {
+          gpu_.launch(kernel, grid_of(1),
+                      ThinArgs<threads()>{.list = list_,
+                                          .spacing = plan_.spacing,
+                                          .most_spaced = most,
+                                          .heads = gpu_.scratch<u32>(most, batch_),
+                                          .nodes = gpu_.scratch<PointNode>(most, batch_),
+                                          .cells = plan_.cells,
+                                          .per_cell = plan_.per_cell,
+                                          .in_cell = plan_.per_cell > 0
+                                                         ? gpu_.zeros(plan_.cell_count(), batch_)
+                                                         : ArrayArg<u32>{},
+                                          .quotas = plan_.quotas});
+        });
+  }
+
+  void apply_quotas() const {
+    with_widest<kWalkThreads>(
+        {"quota_apply", "quota_apply_narrow"}, [&](std::string_view kernel, auto threads) {
+          gpu_.launch(kernel, grid_of(1), QuotaArgs<threads()>{list_, is_thinned() ? 1 : 0});
+        });
+  }
+
+  const Launcher& gpu_;
+  const SelectionPlan& plan_;
+  const Search& search_;
+  int batch_;
+  int sharers_;
+  u32 most_spaced_;
+  ListArg list_{};
+};
 
 }  // namespace
 
-MarksArg make_marks(const Launcher& gpu, Shape shape, const SelectionPlan& plan) {
-  const Grid tiles = tiles_of(shape);
-  const std::size_t count = std::size_t{tiles.x} * tiles.y;
-  return {.bits = gpu.scratch<u32>(count * kWordsPerTileRow * kTileHeight, shape.batch),
-          .counts = gpu.scratch<u32>(count * kBandsPerTile, shape.batch),
-          .state = gpu.scratch<ListState>(1, shape.batch),
-          .mask = gpu.mask(plan.mask),
-          .border = plan.border};
-}
-
-u32 most_peaks(Shape shape, int radius, TieRule ties) {
-  const u32 side = ties.beats_later != 0 ? 1 : radius + 1;
-  return divide_up<u32>(shape.width, side) * divide_up<u32>(shape.height, side);
-}
-
-Destination select(const Launcher& gpu, const MarksArg& marks, const ImageView& scores,
-                   u32 most_marks, const SelectionPlan& plan, const PointSink& sink) {
-  const Shape shape = scores.shape;
-  const bool is_spaced = plan.spacing > 1;
-  ListArg list{};
-  list.state = marks.state;
-  list.row = RowLength::of(shape.width);
-  list.limit =
-      std::min({plan.limit, most_marks, is_spaced ? most_spaced(shape, plan.spacing) : ~0U});
-  list.is_ranked = plan.ranked ? 1 : 0;
-  list.is_spaced = is_spaced ? 1 : 0;
-  if (plan.ranked || list.limit < most_marks)
-    list.keys[0] = gpu.scratch<u64>(most_marks, shape.batch);
-  if (plan.ranked) list.keys[1] = gpu.scratch<u64>(most_marks, shape.batch);
-  const Destination destination(gpu, sink, list.limit, shape.batch);
-  list.out = destination.points();
-
-  emit(gpu, marks, scores, list);
-  if (plan.ranked) rank(gpu, list, most_marks, shape.batch);
-  if (is_spaced) space(gpu, list, plan.spacing, shape.batch);
-  return destination;
+Destination select(const Launcher& gpu, const SelectionPlan& plan, const PointSink& sink,
+                   Marker mark, const Rescoring* rescoring) {
+  gpu.runtime().overlap_launches();
+  const Search search(gpu, plan, mark);
+  return Selector(gpu, plan, search).run(sink, rescoring);
 }
 
 }  // namespace keenpoint::gpu

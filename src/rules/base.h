@@ -10,6 +10,7 @@
 #define KP_LAMBDA __attribute__((always_inline))
 #define KP_UNROLL _Pragma("GCC unroll 16")
 #define KP_NO_UNROLL _Pragma("GCC unroll 1")
+#define KP_TABLE inline constexpr
 #endif
 
 namespace keenpoint {

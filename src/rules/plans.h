@@ -112,10 +112,53 @@ struct PointScale {
   [[nodiscard]] constexpr bool is_one() const { return x == 1 && y == 1; }
 };
 
+// One of the sizes at which a detector looks at an image. Raster positions run on from one level to
+// the next.
+struct Level {
+  RowLength row;
+  int height;
+  u32 first;  // The position of its first pixel.
+  u32 quota;
+  PointScale scale;
+};
+
+// A point in the pixels of the caller's image.
+struct Place {
+  float x;
+  float y;
+};
+
+struct Spacing {
+  float squared;  // The least squared distance between points.
+  int reach;      // 1 or more. Points whose pixels differ by more on an axis are far enough apart.
+};
+
+// A point in a linked list.
+struct PointNode {
+  Place place;
+  u32 next;
+};
+
+struct CellGrid {
+  u32 side;
+  u32 across;
+};
+
 struct CornerPlan {
   ResponsePlan response;
   PeakPlan peaks;
-  float quality;  // If positive, the floor is this share of the greatest response.
+  float
+      quality;  // If positive, this share of the greatest response is the floor, if that is lower.
+};
+
+struct OrbPlan {
+  FastPlan corners;
+  ResponsePlan response;
+};
+
+struct RefinePlan {
+  int radius;
+  float weights[32];  // By the distance from the window's centre along an axis.
 };
 
 }  // namespace keenpoint

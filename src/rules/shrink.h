@@ -48,9 +48,4 @@ KP_INLINE void write_mean(u8* place, PixelType type, float mean) {
   }
 }
 
-// `factor` is the original side over the shrunk one.
-KP_INLINE float unshrink(float coordinate, float factor) {
-  return (coordinate + 0.5F) * factor - 0.5F;
-}
-
 }  // namespace keenpoint::rules

@@ -3,6 +3,7 @@
 
 #include "rules/base.h"
 #include "rules/scalar.h"
+#include "rules/selection.h"
 #include "rules/values.h"
 
 namespace keenpoint {
@@ -17,6 +18,12 @@ struct LumaPlan {
   int is_colour;
   ColorOrder order;
   float scale;  // Makes white 1.
+};
+
+// How a point of the caller's image finds its cells.
+struct TapPlan {
+  Sampling sampling;
+  PointScale scale;
 };
 
 namespace rules {
@@ -56,9 +63,11 @@ struct Taps {
   static constexpr int kCount = 4;
 
   // Clang 19 miscompiles a member that is made straight from a call's result.
-  KP_INLINE Taps(float x, float y, int cells_across, int cells_down, Sampling sampling) {
-    across = axis_taps(static_cast<int>(x), cells_across, sampling);
-    down = axis_taps(static_cast<int>(y), cells_down, sampling);
+  KP_INLINE Taps(float x, float y, int cells_across, int cells_down, const TapPlan& plan) {
+    across = axis_taps(shrunk_pixel(x, plan.scale.x, cells_across * kCellSide), cells_across,
+                       plan.sampling);
+    down =
+        axis_taps(shrunk_pixel(y, plan.scale.y, cells_down * kCellSide), cells_down, plan.sampling);
   }
 
   [[nodiscard]] KP_INLINE int x(int tap) const {

@@ -54,4 +54,27 @@ class Placed {
   MutableImageView view_;
 };
 
+// A copy of some values, on the context's device or on the host.
+template <typename T>
+class PlacedArray {
+ public:
+  PlacedArray(Context& context, const std::vector<T>& values, Random& random)
+      : context_(context),
+        array_(values.size(), random.one_in(3) ? Device::cpu() : context.device()) {
+    copy(context, {values.data()}, view().data, values.size() * sizeof(T));
+  }
+
+  [[nodiscard]] ArrayView<T> view() const { return array_.view(); }
+
+  [[nodiscard]] std::vector<T> read() const {
+    std::vector<T> values(view().size);
+    copy(context_, view().data, {values.data()}, values.size() * sizeof(T));
+    return values;
+  }
+
+ private:
+  Context& context_;
+  Array<T> array_;
+};
+
 }  // namespace keenpoint::test

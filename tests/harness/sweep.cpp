@@ -35,6 +35,18 @@ std::vector<Shape> sizes_to_sweep() {
   return sizes;
 }
 
+// On pixels, between them, outside the image and nowhere.
+std::vector<Point> any_points(Shape shape, Random& random) {
+  std::vector<Point> points(static_cast<std::size_t>(shape.batch) *
+                            random.pick({0, 1, 5, 30, 300}));
+  const auto coordinate = [&](int size) {
+    if (random.one_in(40)) return random.pick<float>({NAN, INFINITY, -3e38F, 1e9F});
+    return static_cast<float>(random.between(-8, size + 8)) + random.pick({0.F, 0.F, 0.5F, 0.317F});
+  };
+  for (Point& point : points) point = {coordinate(shape.width), coordinate(shape.height)};
+  return points;
+}
+
 constexpr float kUntouched = -7;
 
 // One of a detector's arrays, with a guard entry after it.
@@ -87,12 +99,17 @@ std::vector<Keypoints> detect_into_arrays(Context& context, std::size_t batch,
   GuardedColumn score(context, device, batch * capacity, 1);
   GuardedColumn descriptors(context, device, batch * capacity,
                             setup.described ? kDescriptorSize : 0);
+  GuardedColumn level(context, device, batch * capacity, setup.has_levels ? 1 : 0);
+  GuardedColumn angle(context, device, batch * capacity, setup.is_orb ? 1 : 0);
+  GuardedColumn binary(context, device, batch * capacity,
+                       setup.is_orb ? kBinaryDescriptorSize / sizeof(float) : 0);
   const Array<PointCount> device_counts(batch, random.one_in(2) ? Device::cpu() : device);
-  detect({xy.view<Point>(), score.view<float>(), device_counts, descriptors.view<float>()});
+  detect({xy.view<Point>(), score.view<float>(), device_counts, descriptors.view<float>(),
+          level.view<std::int32_t>(), angle.view<float>(), binary.view<std::uint8_t>()});
 
   std::vector<PointCount> counts(batch);
   copy(context, device_counts.view().data, {counts.data()}, batch * sizeof(PointCount));
-  const auto columns = {&xy, &score, &descriptors};
+  const auto columns = {&xy, &score, &descriptors, &level, &angle, &binary};
   for (GuardedColumn* column : columns) column->read();
   std::vector<Keypoints> lists;
   for (std::size_t image = 0; image < batch; ++image) {
@@ -100,7 +117,9 @@ std::vector<Keypoints> detect_into_arrays(Context& context, std::size_t batch,
     const std::size_t first = image * capacity;
     const std::size_t size = std::min<std::size_t>(counts[image].size, capacity);
     lists.push_back({xy.take<Point>(first, size), score.take<float>(first, size),
-                     counts[image].found, descriptors.take<float>(first, size)});
+                     counts[image].found, descriptors.take<float>(first, size),
+                     level.take<std::int32_t>(first, size), angle.take<float>(first, size),
+                     binary.take<std::uint8_t>(first, size)});
   }
   for (const GuardedColumn* column : columns) column->expect_nothing_else();
   return lists;
@@ -138,8 +157,8 @@ void expect_map(const std::vector<ImageView>& images, const std::vector<ImageVie
   });
 }
 
-ListSetup ListSetup::draw(Shape shape, Random& random) {
-  ListSetup setup;
+ListSetup ListSetup::draw(Shape shape, Random& random, std::optional<double> fallback) {
+  ListSetup setup{.batch = shape.batch};
   if (random.one_in(3)) setup.selection.max_points = random.pick({1, 7, 100, 1500, 1 << 30});
   if (random.one_in(3))
     setup.selection.min_distance = random.pick({0.5, 1.0, 1.2, 2.0, 3.5, 5.0, 10.0, 70.0, 1e300});
@@ -155,12 +174,23 @@ ListSetup ListSetup::draw(Shape shape, Random& random) {
       });
     }
   }
+  if (setup.selection.min_distance > 0 && random.one_in(2)) setup.avoid = any_points(shape, random);
+  if (random.one_in(4)) setup.selection.per_cell = random.pick({1, 1, 2, 9, 2000});
+  if (random.one_in(4)) setup.selection.fallback_threshold = fallback;
+  if (setup.selection.per_cell || setup.selection.fallback_threshold) {
+    setup.selection.cell = random.pick({1, 3, 8, 32, 50, kMaxSide});
+  }
   return setup;
 }
 
 reference::Surroundings ListSetup::around(std::size_t image) const {
   reference::Surroundings around{.capacity = capacity.value_or(SIZE_MAX)};
   if (!masks.empty()) around.mask = masks[image % masks.size()];
+  if (avoid) {
+    const std::size_t share = avoid->size() / batch;
+    std::ranges::copy(std::span(*avoid).subspan(image * share, share),
+                      std::back_inserter(around.avoid));
+  }
   return around;
 }
 
@@ -177,6 +207,19 @@ void expect_same_points(const Keypoints& actual, const Keypoints& expected) {
   EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(actual.descriptors)),
                                  std::as_bytes(std::span(expected.descriptors))))
       << "the descriptors differ";
+  EXPECT_EQ(actual.level, expected.level);
+  EXPECT_EQ(actual.angle, expected.angle);
+  EXPECT_EQ(actual.binary_descriptors, expected.binary_descriptors);
+}
+
+void append(Keypoints& list, const Keypoints& more) {
+  const auto extend = [&](auto field) {
+    std::ranges::copy(more.*field, std::back_inserter(list.*field));
+  };
+  extend(&Keypoints::xy);
+  extend(&Keypoints::level);
+  extend(&Keypoints::angle);
+  extend(&Keypoints::binary_descriptors);
 }
 
 void expect_lists(const std::vector<ImageView>& images, const ListSetup& setup,
@@ -184,13 +227,20 @@ void expect_lists(const std::vector<ImageView>& images, const ListSetup& setup,
   SCOPED_TRACE(testing::Message() << "max_points " << setup.selection.max_points.value_or(0)
                                   << ", min_distance " << setup.selection.min_distance << ", masks "
                                   << setup.masks.size() << ", capacity "
-                                  << setup.capacity.value_or(0));
+                                  << setup.capacity.value_or(0) << ", avoid "
+                                  << setup.avoid.has_value() << ", cell "
+                                  << setup.selection.cell.value_or(0) << ", per_cell "
+                                  << setup.selection.per_cell.value_or(0) << ", fallback "
+                                  << setup.selection.fallback_threshold.has_value() << ", levels "
+                                  << setup.has_levels);
   on_every_engine([&](Context& context) {
     const Placed in(context, images, Placed::Role::input, random);
     Selection selection = setup.selection;
     std::optional<Placed> mask;
     if (!setup.masks.empty())
       selection.mask = mask.emplace(Placed::input(context, setup.masks, random)).view();
+    std::optional<PlacedArray<Point>> avoid;
+    if (setup.avoid) selection.avoid = avoid.emplace(context, *setup.avoid, random).view();
 
     std::vector<Keypoints> lists;
     const auto detect = [&](const PointsOutput& out) { call(context, in.view(), out, selection); };

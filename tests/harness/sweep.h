@@ -61,11 +61,25 @@ void expect_map(const Grid<In>& image, const Grid<Out>& expected, const MapCall&
 // A selection, the masks that go with it, and the room in the output.
 struct ListSetup {
   Selection selection{};
-  Batch<std::uint8_t> masks{};            // None, one for all images, or one for each.
-  std::optional<std::size_t> capacity{};  // Without it the lists grow as needed.
+  Batch<std::uint8_t> masks{};                // None, one for all images, or one for each.
+  std::optional<std::size_t> capacity{};      // Without it the lists grow as needed.
+  std::optional<std::vector<Point>> avoid{};  // An equal share for each image.
+  int batch = 1;
+  // Which further arrays the detector fills.
   bool described = false;
+  bool has_levels = false;
+  bool is_orb = false;
 
-  static ListSetup draw(Shape shape, Random& random);
+  // `fallback` is below the detector's threshold.
+  static ListSetup draw(Shape shape, Random& random, std::optional<double> fallback = {});
+
+  template <typename Options>
+  void draw_pyramid(Options& options, Random& random) {
+    has_levels = random.one_in(3);
+    if (has_levels) options.levels = random.pick({2, 3, 8});
+    options.scale = random.pick({1.02, 1.2, 1.2, 1.5, 2.0, 3.1});
+  }
+
   [[nodiscard]] reference::Surroundings around(std::size_t image) const;
 };
 
@@ -76,6 +90,8 @@ void expect_lists(const std::vector<ImageView>& images, const ListSetup& setup,
                   const std::vector<Keypoints>& expected, Random& random, const ListCall& call);
 
 void expect_same_points(const Keypoints& actual, const Keypoints& expected);
+
+void append(Keypoints& list, const Keypoints& more);
 
 // A detector's options with another selection.
 template <typename Options>

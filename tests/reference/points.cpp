@@ -1,63 +1,38 @@
-#include <tuple>
 #include <vector>
 
+#include "reference/selection.h"
 #include "reference/stages.h"
 
 namespace keenpoint::reference {
 namespace {
 
-struct Candidate {
-  int x;
-  int y;
-  float score;
-};
-
-bool outranks(const Candidate& a, const Candidate& b) {
-  return std::tie(a.score, a.y, a.x) > std::tie(b.score, b.y, b.x);
-}
-
-std::vector<Candidate> walk_greedily(const std::vector<Candidate>& ranked, const Selection& options,
-                                     std::size_t most) {
-  std::vector<Candidate> kept;
-  for (const Candidate& point : ranked) {
-    const auto is_near = [&](const Candidate& other) {
-      const double dx = point.x - other.x;
-      const double dy = point.y - other.y;
-      return dx * dx + dy * dy < options.min_distance * options.min_distance;
-    };
-    if (kept.size() == most) break;
-    if (options.min_distance == 0 || std::ranges::none_of(kept, is_near)) kept.push_back(point);
-  }
-  return kept;
-}
-
 template <typename IsCandidate>
-Keypoints select(const Grid<float>& scores, const IsCandidate& is_candidate,
-                 const Selection& options, bool always_ranked, const Surroundings& around) {
+std::vector<Candidate> candidates_of(const Grid<float>& scores, const IsCandidate& is_candidate) {
   std::vector<Candidate> found;
-  const int border = options.border.value_or(0);
-  for (int y = border; y < scores.height - border; ++y) {
-    for (int x = border; x < scores.width - border; ++x) {
-      if (is_candidate(x, y) && (!around.mask || around.mask->at(x, y) != 0)) {
-        found.push_back({x, y, scores.at(x, y) + 0.0F});
-      }
+  for (int y = 0; y < scores.height; ++y) {
+    for (int x = 0; x < scores.width; ++x) {
+      if (is_candidate(x, y)) found.push_back({x, y, scores.at(x, y)});
     }
   }
-  std::ranges::sort(found, outranks);
-  std::vector<Candidate> kept =
-      walk_greedily(found, options,
-                    std::min<std::size_t>(around.capacity, options.max_points.value_or(INT64_MAX)));
-  if (!always_ranked && !options.max_points && options.min_distance == 0) {
-    std::ranges::sort(kept, {}, [](const Candidate& point) { return std::pair(point.y, point.x); });
-  }
+  return found;
+}
 
-  Keypoints points;
-  points.found = found.size();
-  for (const Candidate& point : kept) {
-    points.xy.push_back({static_cast<float>(point.x), static_cast<float>(point.y)});
-    points.score.push_back(point.score);
-  }
-  return points;
+// `find(level, fallback, allowed)` is as Find, but takes the level's pixels.
+template <typename W, typename Options, typename FindIn>
+Keypoints select_on_pyramid(const Grid<W>& image, const Options& options, int margin,
+                            bool always_ranks, const Surroundings& around, const FindIn& find) {
+  const int border = std::max(options.selection.border.value_or(0), margin);
+  const std::vector<Grid<W>> levels = pyramid(image, options.levels, options.scale, 2 * border + 1);
+  Detector detector{{},
+                    [&](int level, std::optional<double> fallback, const Grey& allowed) {
+                      return find(levels[level], fallback, allowed);
+                    },
+                    margin,
+                    always_ranks,
+                    options.scale,
+                    options.levels > 1};
+  for (const Grid<W>& level : levels) detector.levels.push_back(level.shape());
+  return select(detector, options.selection, around);
 }
 
 Grey survivors_of_a_round(const Grid<float>& scores, int radius, Ties ties) {
@@ -105,49 +80,61 @@ Grid<float> nms(const Grid<float>& scores, const NmsOptions& options) {
   });
 }
 
+template <typename W>
+Keypoints Detectors<W>::fast(const Grid<W>& image, const FastOptions& options,
+                             const Surroundings& around) {
+  const auto find = [&](const Grid<W>& level, std::optional<double> fallback,
+                        const Grey& /*allowed*/) {
+    const Grid<float> scores = Stages<W>::fast_scores(level, fallback.value_or(options.threshold));
+    const Grey kept = survivors(scores, 1, options.ties);
+    return candidates_of(scores, [&](int x, int y) {
+      return options.nms ? scores.at(x, y) > 0 && kept.at(x, y) != 0 : scores.at(x, y) >= 0;
+    });
+  };
+  return select_on_pyramid(image, options, 3, false, around, find);
+}
+
+template <typename W>
+Keypoints Detectors<W>::corners(const Grid<W>& image, double white, CornerMethod method,
+                                const CornerOptions& options, const Surroundings& around) {
+  const auto find = [&](const Grid<W>& level, std::optional<double> fallback, const Grey& allowed) {
+    const Grid<float> response =
+        Stages<W>::corner_response(level, {method, options.block, options.size, options.k}, white);
+    float greatest = 0;
+    for (std::size_t i = 0; i < response.values.size(); ++i) {
+      if (allowed.values[i] != 0) greatest = std::max(greatest, response.values[i]);
+    }
+    const float relative = options.quality > 0 ? static_cast<float>(options.quality) * greatest : 0;
+    const auto threshold =
+        static_cast<float>(fallback.value_or(options.threshold.value_or(relative)));
+    const Grey kept = survivors(response, 1, options.ties);
+    return candidates_of(response, [&](int x, int y) {
+      return response.at(x, y) > threshold && kept.at(x, y) != 0;
+    });
+  };
+  return select_on_pyramid(image, options, 1, true, around, find);
+}
+
+template struct Detectors<std::int64_t>;
+template struct Detectors<float>;
+
 Keypoints fast(const Grey& image, const FastOptions& options, const Surroundings& around) {
-  return fast_from_scores(Stages<std::int64_t>::fast_scores(widened(image), options.threshold),
-                          options, around);
-}
-
-Keypoints fast_from_scores(const Grid<float>& scores, const FastOptions& options,
-                           const Surroundings& around) {
-  const Grey kept = survivors(scores, 1, options.ties);
-  const auto is_corner = [&](int x, int y) {
-    return options.nms ? scores.at(x, y) > 0 && kept.at(x, y) != 0 : scores.at(x, y) >= 0;
-  };
-  return select(scores, is_corner, options.selection, false, around);
-}
-
-Keypoints peaks(const Grid<float>& scores, const PeakOptions& options, const Surroundings& around) {
-  const Grey kept = survivors(scores, options.radius, options.ties, options.rounds);
-  const auto is_peak = [&](int x, int y) {
-    return kept.at(x, y) != 0 && scores.at(x, y) > static_cast<float>(options.threshold);
-  };
-  return select(scores, is_peak, options.selection, false, around);
+  return Detectors<std::int64_t>::fast(widened(image), options, around);
 }
 
 Keypoints corners(const Grey& image, CornerMethod method, const CornerOptions& options,
                   const Surroundings& around) {
-  return corners_from_response(
-      corner_response(image, {method, options.block, options.size, options.k}), options, around);
+  return Detectors<std::int64_t>::corners(widened(image), 255, method, options, around);
 }
 
-Keypoints corners_from_response(const Grid<float>& response, const CornerOptions& options,
-                                const Surroundings& around) {
-  float greatest = -std::numeric_limits<float>::max();
-  for (std::size_t i = 0; i < response.values.size(); ++i) {
-    if (!around.mask || around.mask->values[i] != 0)
-      greatest = std::max(greatest, response.values[i]);
-  }
-  const float threshold = options.threshold ? static_cast<float>(*options.threshold)
-                                            : static_cast<float>(options.quality) * greatest;
-  const Grey kept = survivors(response, 1, options.ties);
-  const auto is_corner = [&](int x, int y) {
-    return response.at(x, y) > threshold && kept.at(x, y) != 0 && response.contains(x - 1, y - 1) &&
-           response.contains(x + 1, y + 1);
+Keypoints peaks(const Grid<float>& scores, const PeakOptions& options, const Surroundings& around) {
+  const Grey kept = survivors(scores, options.radius, options.ties, options.rounds);
+  const auto find = [&](int /*level*/, std::optional<double> fallback, const Grey& /*allowed*/) {
+    const auto threshold = static_cast<float>(fallback.value_or(options.threshold));
+    return candidates_of(
+        scores, [&](int x, int y) { return kept.at(x, y) != 0 && scores.at(x, y) > threshold; });
   };
-  return select(response, is_corner, options.selection, true, around);
+  return select({{scores.shape()}, find}, options.selection, around);
 }
 
 }  // namespace keenpoint::reference

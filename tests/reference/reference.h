@@ -1,5 +1,5 @@
 // Every operation as docs/operations.md states it, in the plainest code. It shares nothing with the
-// library but the option structs.
+// library but the option structs and ORB's pattern.
 #pragma once
 
 #include <algorithm>
@@ -75,10 +75,11 @@ Grid<float> corner_response(const Grey& image, const ResponseOptions& options);
 Grey survivors(const Grid<float>& scores, int radius, Ties ties, int rounds = 1);
 Grid<float> nms(const Grid<float>& scores, const NmsOptions& options);
 
-// What a list depends on beyond the options, whose own mask is not read.
+// What a list depends on beyond the options, whose own mask and avoid are not read.
 struct Surroundings {
   std::optional<Grey> mask{};
   std::size_t capacity = SIZE_MAX;
+  std::vector<Point> avoid{};
 };
 
 Keypoints fast(const Grey& image, const FastOptions& options, const Surroundings& around = {});

@@ -54,9 +54,13 @@ struct Stages {
 
 Grey hysteresis(const Grey& classes);
 
-Keypoints fast_from_scores(const Grid<float>& scores, const FastOptions& options,
-                           const Surroundings& around);
-Keypoints corners_from_response(const Grid<float>& response, const CornerOptions& options,
-                                const Surroundings& around);
+// For grey images.
+template <typename W>
+struct Detectors {
+  static Keypoints fast(const Grid<W>& image, const FastOptions& options,
+                        const Surroundings& around);
+  static Keypoints corners(const Grid<W>& image, double white, CornerMethod method,
+                           const CornerOptions& options, const Surroundings& around);
+};
 
 }  // namespace keenpoint::reference

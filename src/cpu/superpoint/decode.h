@@ -12,6 +12,6 @@ void score_cells(const Team& team, const ImageView& logits, const MutableImageVi
 
 // `cells` is Cells::descriptors.
 void describe_points(const Team& team, const ImageView& cells, const Model* model,
-                     Sampling sampling, std::span<const Point> points, float* out);
+                     const TapPlan& plan, std::span<const Point> points, float* out);
 
 }  // namespace keenpoint::cpu

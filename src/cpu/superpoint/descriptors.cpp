@@ -60,10 +60,10 @@ void gather_tapped(const Team& team, const ImageView& cells, const u32* slots, u
 }  // namespace
 
 void describe_points(const Team& team, const ImageView& cells, const Model* model,
-                     Sampling sampling, std::span<const Point> points, float* out) {
+                     const TapPlan& plan, std::span<const Point> points, float* out) {
   const Shape shape = cells.shape;
   const auto taps_of = [&](Point point) {
-    return Taps(point.x, point.y, shape.width, shape.height, sampling);
+    return Taps(point.x, point.y, shape.width, shape.height, plan);
   };
   const std::span slots(team.lead().scratch.take<u32>(pixel_count(shape)), pixel_count(shape));
   const auto slot_of = [&](const Taps& taps, int tap) -> u32& {
@@ -88,10 +88,8 @@ void describe_points(const Team& team, const ImageView& cells, const Model* mode
     gather_tapped(team, cells, slots.data(), tapped, table);
   }
 
-  team.for_each_band([&](const Band& band) {
-    const std::size_t bands = team.band_count();
-    for (std::size_t i = points.size() * band.index / bands;
-         i < points.size() * (band.index + 1) / bands; ++i) {
+  team.for_each_share(points.size(), [&](std::size_t begin, std::size_t end, Worker& /*worker*/) {
+    for (std::size_t i = begin; i < end; ++i) {
       const Taps taps = taps_of(points[i]);
       std::array<float, kDescriptorSize> blend{};
       for (int tap = 0; tap < Taps::kCount; ++tap) {

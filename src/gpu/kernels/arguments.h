@@ -25,6 +25,11 @@ template <typename T>
 struct ArrayArg {
   u64 address;
   s64 image_stride;
+
+  // The same from a later value on. None stays none.
+  [[nodiscard]] constexpr ArrayArg after(u64 values) const {
+    return {address != 0 ? address + values * sizeof(T) : 0, image_stride};
+  }
 };
 
 // What a scan gives a thread.

@@ -5,8 +5,9 @@
 namespace keenpoint::gpu {
 
 KP_INLINE void copy_run(const Block& block, const CopyWordsArgs& args, NoShared& /*shared*/) {
-  const int i = block.x * CopyWordsArgs::kThreads + block.thread;
-  if (i < args.count) open(block, args.to)[i] = open(block, args.from)[i];
+  const s64 i = s64{block.x} * CopyWordsArgs::kThreads + block.thread;
+  if (i >= args.count) return;
+  open(block, args.to)[i] = args.from.address != 0 ? open(block, args.from)[i] : 0;
 }
 
 // Between any two layouts, byte by byte, since neither need be aligned.

@@ -13,7 +13,7 @@ struct CopySide {
 
 struct CopyWordsArgs {
   static constexpr int kThreads = 256;
-  ArrayArg<const u32> from;
+  ArrayArg<const u32> from;  // Without it, zeros.
   ArrayArg<u32> to;
   int count;
 };

@@ -43,7 +43,7 @@ struct DescribeArgs {
   CellsArg descriptors;
   // The cells are not a map, but the taps of one point after another. The plane has the map's size.
   int are_taps;
-  Sampling sampling;
+  TapPlan taps;
   PointsArg points;
   ArrayArg<float> out;
 };

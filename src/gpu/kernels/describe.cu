@@ -42,7 +42,7 @@ KP_INLINE void describe_points(const Block& block, const DescribeArgs& args, NoS
     const u64 own = first + block.thread / kNormParts;
     const auto point = static_cast<s64>(rules::Min<u64>(own, size - 1));
     const float* const xy = open(block, args.points.xy) + 2 * point;
-    const Taps taps(xy[0], xy[1], plane.width, plane.height, args.sampling);
+    const Taps taps(xy[0], xy[1], plane.width, plane.height, args.taps);
 
     float values[Taps::kCount][kValues];
     float sums[Taps::kCount];

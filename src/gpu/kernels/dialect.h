@@ -2,7 +2,10 @@
 // Every kernel file includes this first.
 //
 //   KP_KERNEL(name, Args, Shared, function)  An entry point with Args::kThreads threads a block. It
-//                                            calls function(block, args, shared).
+//                                            calls function(block, args, shared). CUDA and HIP
+//                                            also get name_jobs, which takes Jobs<Args>.
+//   KP_LONE_KERNEL                           The same without that, for work that fills a GPU.
+//   KP_TABLE                                 Declares an array of constants.
 //   Block                                    A thread's place, and what a block does together.
 //                                            A loop that holds a barrier ends with one, or with
 //                                            rejoin(), which is one only where a driver needs it.

@@ -5,13 +5,10 @@
 
 #include "gpu/kernels/dialect_waves.h"
 
-#define KP_KERNEL(name, Args, Shared, ...)                                              \
+#define KP_ENTRY(name, Args, Shared, parameter)                                         \
   extern "C" __global__ void __launch_bounds__(Args::kThreads, kResidentBlocks<Shared>) \
-      name(const __grid_constant__ Args args) {                                         \
-    __shared__ Shared shared;                                                           \
-    await_earlier_kernels();                                                            \
-    __VA_ARGS__(Block(), args, shared);                                                 \
-  }
+      name(const __grid_constant__ parameter)
+#define KP_PROLOGUE await_earlier_kernels()
 
 namespace keenpoint::gpu {
 

@@ -5,8 +5,28 @@
 #define KP_LAMBDA
 #define KP_UNROLL _Pragma("unroll")
 #define KP_NO_UNROLL _Pragma("unroll 1")
+#define KP_TABLE static __device__ const
 #define KP_UNROLL_BARRIERS KP_UNROLL
 
+// The vendor's dialect defines KP_ENTRY(name, Args, Shared, parameter) and KP_PROLOGUE.
+#define KP_LONE_KERNEL(name, Args, Shared, ...) \
+  KP_ENTRY(name, Args, Shared, Args args) {     \
+    __shared__ Shared shared;                   \
+    KP_PROLOGUE;                                \
+    __VA_ARGS__(Block(), args, shared);         \
+  }
+
+#define KP_KERNEL(name, Args, Shared, ...)               \
+  KP_LONE_KERNEL(name, Args, Shared, __VA_ARGS__)        \
+  KP_ENTRY(name##_jobs, Args, Shared, Jobs<Args> jobs) { \
+    __shared__ Shared shared;                            \
+    Block block;                                         \
+    const u32 job = block.enter_job(jobs.table);         \
+    KP_PROLOGUE;                                         \
+    __VA_ARGS__(block, jobs.args[job], shared);          \
+  }
+
+#include "gpu/kernels/jobs.h"
 #include "rules/base.h"
 
 namespace keenpoint::gpu {
@@ -21,6 +41,21 @@ struct GridThread {
   int image = blockIdx.z;
   int count_x = gridDim.x;
   int count_y = gridDim.y;
+
+  // Takes the block's place in the grid of its own job, and returns which that is.
+  KP_INLINE u32 enter_job(const JobTable& table) {
+    u32 job = 0;
+    KP_UNROLL
+    for (u32 step = kMaxJobs / 2; step > 0; step /= 2) {
+      if (blockIdx.x >= table.first_blocks[job + step]) job += step;
+    }
+    const u32 index = blockIdx.x - table.first_blocks[job];
+    count_x = static_cast<int>(table.counts_x[job]);
+    count_y = table.counts_y[job];
+    y = static_cast<int>(index / table.counts_x[job]);
+    x = static_cast<int>(index) - y * count_x;
+    return job;
+  }
 
   KP_INLINE void barrier() const { __syncthreads(); }
   KP_INLINE void rejoin() const {}

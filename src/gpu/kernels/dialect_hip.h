@@ -10,11 +10,9 @@
 #include "gpu/kernels/dialect_waves.h"
 
 // HIP's second launch bound counts waves, not blocks, so kResidentBlocks does not carry over.
-#define KP_KERNEL(name, Args, Shared, ...)                                             \
-  extern "C" __global__ void __launch_bounds__(Args::kThreads) name(const Args args) { \
-    __shared__ Shared shared;                                                          \
-    __VA_ARGS__(Block(), args, shared);                                                \
-  }
+#define KP_ENTRY(name, Args, Shared, parameter) \
+  extern "C" __global__ void __launch_bounds__(Args::kThreads) name(const parameter)
+#define KP_PROLOGUE
 
 namespace keenpoint::gpu {
 

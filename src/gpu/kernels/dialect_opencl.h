@@ -5,6 +5,7 @@
 #define KP_LAMBDA
 #define KP_UNROLL _Pragma("unroll")
 #define KP_NO_UNROLL _Pragma("unroll 1")
+#define KP_TABLE __constant const
 // Compilers for CPUs make a loop nest of each stretch between barriers, so those are kept few.
 #define KP_UNROLL_BARRIERS KP_NO_UNROLL
 
@@ -31,6 +32,7 @@
     const Block block{{item}};                                                    \
     __VA_ARGS__(block, args, shared);                                             \
   }
+#define KP_LONE_KERNEL KP_KERNEL
 
 namespace keenpoint::gpu {
 

@@ -1,10 +1,11 @@
-// Turns marks into a list in raster order. A block takes some bands of rows, and finds where its
-// points start by adding up the counts before them. It writes the caller's points if that is all
-// there is to do, and otherwise keys for the ranking.
+// Turns marks into a list in raster order. A block takes some bands of a level's rows, and finds
+// where its points start by adding up the counts before them. It writes the caller's points if that
+// is all there is to do, and otherwise keys for the ranking.
 
 #include "gpu/kernels/dialect.h"
 
 #include "gpu/kernels/list.h"
+#include "rules/orb.h"
 
 namespace keenpoint::gpu {
 
@@ -58,13 +59,41 @@ KP_INLINE void keep_strongest(const Block& block, const ListArg& list, u32 found
     const u64 i = first + block.thread;
     const bool keep = i < found && keys[i] >= cutoff;
     const Scanned<u32> place = block.scan<Threads, u32>(keep ? 1 : 0);
-    if (keep) write_point(block, list, written + place.before, rules::read_key(keys[i], list.row));
+    if (keep) write_point(block, list, written + place.before, locate(block, list, keys[i]));
     written += place.total;
     block.rejoin();
   }
 }
 
-template <int Threads>
+// The response by which ORB ranks a pixel that is far enough inside its level.
+KP_INLINE s32 harris_order(const Plane<const u8>& pixels, int x, int y, float k, float scale) {
+  constexpr int kSide = rules::kOrbBlock;
+  s32 smoothed[kSide + 2][kSide];
+  s32 derived[kSide + 2][kSide];
+  s32 sums[3] = {};
+  KP_UNROLL
+  for (int row = 0; row < kSide + 2; ++row) {
+    const u8* const first = pixels.row(y - kSide / 2 - 1 + row) + x - kSide / 2;
+    KP_UNROLL
+    for (int column = 0; column < kSide; ++column) {
+      const auto pixel = [&](int dx) -> s32 { return first[column + dx]; };
+      smoothed[row][column] = rules::smooth<3>(pixel);
+      derived[row][column] = rules::derive<3>(pixel);
+      if (row < 2) continue;
+      const s32 gx = rules::smooth<3>([&](int dy) -> s32 { return derived[row - 1 + dy][column]; });
+      const s32 gy =
+          rules::derive<3>([&](int dy) -> s32 { return smoothed[row - 1 + dy][column]; });
+      sums[0] += gx * gx;
+      sums[1] += gx * gy;
+      sums[2] += gy * gy;
+    }
+  }
+  const ResponsePlan plan{CornerMethod::harris, 3, kSide, k, scale, 0};
+  return rules::order_of(rules::corner_response<CornerMethod::harris, float>(
+      static_cast<float>(sums[0]), static_cast<float>(sums[1]), static_cast<float>(sums[2]), plan));
+}
+
+template <int Threads, bool ByHarris>
 KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args,
                          EmitShared<Threads>& shared) {
   const ListArg& list = args.list;
@@ -75,26 +104,31 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args,
   const u32 pitch = tiles_across * kWordsPerTileRow;
   const u32 begin = first_band * kBandHeight * pitch;
   const u32 end = rules::Min<u32>(first_band + args.bands_per_block, bands) * kBandHeight * pitch;
-  const u32* bits = open(block, args.marks.bits);
+  const u32* bits = open(block, args.bits);
   const auto word_at = [&](u32 first) {
     return first + block.thread < end ? bits[first + block.thread] : 0;
   };
   u32 word = word_at(begin);
 
-  const u32* counts = open(block, args.marks.counts);
+  const u32* counts = open(block, args.all_counts);
   u32 own_total = 0;
   u32 own_before = 0;
 #pragma unroll 4
-  for (u32 i = block.thread; i < bands * tiles_across; i += Threads) {
+  for (u32 i = block.thread; i < args.all_counts_size; i += Threads) {
     own_total += counts[i];
-    own_before += i < first_band * tiles_across ? counts[i] : 0;
+    own_before += i < args.first_count + first_band * tiles_across ? counts[i] : 0;
   }
   const u64 sums = block.scan<Threads, u64>(u64{own_total} << 32 | own_before).total;
   const auto found = static_cast<u32>(sums >> 32);
   auto next = static_cast<u32>(sums);
   if (block.x == 0 && block.thread == 0) {
-    open(block, list.state)->found = found;
-    if (list.is_spaced == 0) write_count(block, list, rules::Min<u32>(found, list.limit), found);
+    ListState& state = *open(block, list.state);
+    state.levels[args.level_index] = args.level;
+    state.level_starts[args.level_index] = next;
+    if (args.level_index == 0) {
+      state.found = state.level_starts[list.level_count] = found;
+      if (list.is_walked == 0) write_count(block, list, rules::Min<u32>(found, list.limit), found);
+    }
   }
 
   const bool overflows = list.is_ranked == 0 && found > list.limit;
@@ -108,15 +142,15 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args,
       const u32 index = first + shared.marks[i] / 32;
       const auto x = static_cast<int>(index % pitch * 32 + shared.marks[i] % 32);
       const auto y = static_cast<int>(index / pitch);
-      const float score = args.score_type == PixelType::u8
-                              ? static_cast<float>(scores.row(y)[x])
-                              : reinterpret_cast<const float*>(scores.row(y))[x];
-      const s32 order = rules::order_of(score);
+      const s32 order = ByHarris ? harris_order(scores, x, y, args.k, args.scale)
+                                 : order_at(scores, args.score_type, x, y);
       if (list.is_ranked != 0 || overflows) {
         keys_after(block, list, 0)[next + i] =
-            rules::make_key(order, static_cast<u32>(y) * scores.width + x);
+            rules::make_key(order, args.level.first + static_cast<u32>(y) * scores.width + x);
       } else {
-        write_point(block, list, next + i, {x, y, rules::score_of(order)});
+        const Place place = rules::place_of(x, y, args.level.scale);
+        write_point(block, list, next + i,
+                    {{place.x, place.y}, rules::score_of(order), args.level_index});
       }
     }
     next += place.total;
@@ -127,16 +161,19 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args,
   block.fence();
   block.barrier();
   u32* finished = &open(block, list.state)->finished_blocks;
-  const bool is_last =
-      block.thread == 0 && atomic_add(finished, 1) + 1 == static_cast<u32>(block.count_x);
+  const bool is_last = block.thread == 0 && atomic_add(finished, 1) + 1 == args.all_blocks;
   if (!block.any(is_last)) return;
   block.fence();
   keep_strongest<Threads>(block, list, found, shared);
 }
 
-KP_KERNEL(emit_list_of_marks, EmitArgs<kEmitThreads>, EmitShared<kEmitThreads>,
-          emit_list<kEmitThreads>)
-KP_KERNEL(emit_narrow, EmitArgs<kNarrowThreads>, EmitShared<kNarrowThreads>,
-          emit_list<kNarrowThreads>)
+#define KP_EMIT_KERNELS(name, by_harris)                                         \
+  KP_KERNEL(name, EmitArgs<kEmitThreads>, EmitShared<kEmitThreads>,              \
+            emit_list<kEmitThreads, by_harris>)                                  \
+  KP_KERNEL(name##_narrow, EmitArgs<kNarrowThreads>, EmitShared<kNarrowThreads>, \
+            emit_list<kNarrowThreads, by_harris>)
+
+KP_EMIT_KERNELS(emit_scores, false)
+KP_EMIT_KERNELS(emit_harris, true)
 
 }  // namespace keenpoint::gpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/kernels/arguments.h"
+#include "rules/plans.h"
 
 namespace keenpoint::gpu {
 
@@ -9,9 +10,14 @@ constexpr int kBandHeight = 8;
 constexpr int kBandsPerTile = kTileHeight / kBandHeight;
 constexpr int kWordsPerTileRow = kTileWidth / 32;
 
+constexpr int kLevelSlots = 32;
+
+// Emitting fills all but the second.
 struct ListState {
   u32 found;
   u32 finished_blocks;
+  Level levels[kLevelSlots];
+  u32 level_starts[kLevelSlots + 1];  // The keys on the levels before each, and on all.
 };
 
 struct MarksArg {

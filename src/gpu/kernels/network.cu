@@ -175,7 +175,7 @@ KP_INLINE void gather_patches(const Block& block, const GatherArgs& args, NoShar
   int y = -1;
   if (static_cast<u32>(point) < *open(block, args.points.size)) {
     const float* const xy = open(block, args.points.xy) + 2 * point;
-    const rules::Taps taps(xy[0], xy[1], args.width, args.height, args.sampling);
+    const rules::Taps taps(xy[0], xy[1], args.width, args.height, args.taps);
     x = taps.x(cell % rules::Taps::kCount) + tap % 3 - 1;
     y = taps.y(cell % rules::Taps::kCount) + tap / 3 - 1;
   }
@@ -198,8 +198,8 @@ KP_INLINE void gather_patches(const Block& block, const GatherArgs& args, NoShar
   }
 }
 
-KP_KERNEL(network_3x3, PortableArgs, PortableShared, convolve<3>)
-KP_KERNEL(network_1x1, PortableArgs, PortableShared, convolve<1>)
-KP_KERNEL(network_gather, GatherArgs, NoShared, gather_patches)
+KP_LONE_KERNEL(network_3x3, PortableArgs, PortableShared, convolve<3>)
+KP_LONE_KERNEL(network_1x1, PortableArgs, PortableShared, convolve<1>)
+KP_LONE_KERNEL(network_gather, GatherArgs, NoShared, gather_patches)
 
 }  // namespace keenpoint::gpu

@@ -107,7 +107,7 @@ struct GatherArgs {
   int width;
   int height;
   int group_bytes;
-  Sampling sampling;
+  TapPlan taps;
   PointsArg points;
   int cells;
   ArrayArg<u8> out;

@@ -78,7 +78,7 @@ KP_INLINE u32 find_peaks(const Block& block, const PeaksArgs& args, const Scores
   if (!scores.contains(patch.x, patch.y)) return 0;
   s32 floor = args.plan.floor;
   if (args.greatest.address != 0) {
-    floor = rules::quality_floor(args.quality, static_cast<s32>(*open(block, args.greatest)));
+    floor = rules::corner_floor(floor, args.quality, static_cast<s32>(*open(block, args.greatest)));
   }
 
   // Every load is of a pixel that exists, so that none waits for a test.

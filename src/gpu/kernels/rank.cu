@@ -9,14 +9,14 @@
 namespace keenpoint::gpu {
 
 // Only so many keys of any run can reach the result.
-KP_INLINE u32 useful_length(const ListArg& list) { return list.is_spaced != 0 ? ~0U : list.limit; }
+KP_INLINE u32 useful_length(const ListArg& list) { return list.is_walked != 0 ? ~0U : list.limit; }
 
 // Puts a key at its rank in the run that starts at `first`. The last pass writes the result.
 KP_INLINE void place_key(const Block& block, const ListArg& list, u32 found, int passes, u32 first,
                          u32 rank, Key key) {
   if (rank >= useful_length(list)) return;
-  if (list.is_spaced == 0 && found <= run_length_before(passes)) {
-    write_point(block, list, rank, rules::read_key(key, list.row));
+  if (list.is_walked == 0 && found <= run_length_before(passes)) {
+    write_point(block, list, rank, locate(block, list, key));
   } else {
     keys_after(block, list, passes)[first + rank] = key;
   }

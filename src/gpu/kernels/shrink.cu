@@ -35,15 +35,6 @@ KP_INLINE void shrink_rows(const Block& block, const ShrinkArgs& args, NoShared&
   }
 }
 
-KP_INLINE void unshrink_points(const Block& block, const UnshrinkArgs& args, NoShared& /*shared*/) {
-  const u64 i = u64{UnshrinkArgs::kThreads} * block.x + block.thread;
-  if (i >= *open(block, args.points.size)) return;
-  float* const xy = open(block, args.points.xy) + 2 * i;
-  xy[0] = rules::unshrink(xy[0], args.scale.x);
-  xy[1] = rules::unshrink(xy[1], args.scale.y);
-}
-
 KP_KERNEL(shrink_image, ShrinkArgs, NoShared, shrink_rows)
-KP_KERNEL(shrink_points_back, UnshrinkArgs, NoShared, unshrink_points)
 
 }  // namespace keenpoint::gpu

@@ -1,8 +1,7 @@
-// The arguments of shrinking, and of bringing points back.
+// The arguments of shrinking.
 #pragma once
 
 #include "gpu/kernels/arguments.h"
-#include "gpu/kernels/points_arg.h"
 #include "rules/plans.h"
 
 namespace keenpoint::gpu {
@@ -18,12 +17,6 @@ struct ShrinkArgs {
   int out_value_bytes;
   int channels;
   ShrinkMode mode;
-};
-
-struct UnshrinkArgs {
-  static constexpr int kThreads = 256;
-  PointsArg points;
-  PointScale scale;
 };
 
 }  // namespace keenpoint::gpu

@@ -167,8 +167,8 @@ KP_INLINE void convolve_pointwise(const Block& block, const TensorArgs& args, St
   sums.write(open(block, layer.out), layer.width, first, kWidth, kWidth);
 }
 
-KP_KERNEL(tensor_first, TensorArgs, InputTile<kHeight>, convolve<true>)
-KP_KERNEL(tensor_3x3, TensorArgs, InputTile<kHeight>, convolve<false>)
-KP_KERNEL(tensor_1x1, TensorArgs, Stages, convolve_pointwise)
+KP_LONE_KERNEL(tensor_first, TensorArgs, InputTile<kHeight>, convolve<true>)
+KP_LONE_KERNEL(tensor_3x3, TensorArgs, InputTile<kHeight>, convolve<false>)
+KP_LONE_KERNEL(tensor_1x1, TensorArgs, Stages, convolve_pointwise)
 
 }  // namespace keenpoint::gpu

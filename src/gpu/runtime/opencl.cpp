@@ -111,10 +111,10 @@ class OpenClRuntime final : public Runtime {
     check(cl().clFinish(queue_.get()), "finish its work");
   }
 
-  MutableAddress mailbox(std::size_t bytes) override {
-    if (mailbox_.size() < bytes) {
-      mail_.resize(bytes);
-      mailbox_ = Buffer(bytes, Device::opencl(index_));
+  MutableAddress mailbox() override {
+    if (mailbox_.size() == 0) {
+      mail_.resize(kMailboxBytes);
+      mailbox_ = Buffer(kMailboxBytes, Device::opencl(index_));
     }
     return mailbox_.address();
   }

@@ -138,7 +138,7 @@ class StreamRuntime final : public Runtime {
   ~StreamRuntime() override {
     if (Use::is_forked()) return;
     const Scope scope(context_);
-    free_mailbox();
+    if (mailbox_ != nullptr) std::ignore = driver_.unpin(mailbox_);
     if (owns_stream_) std::ignore = driver_.destroy_stream(stream_);
   }
 
@@ -158,6 +158,7 @@ class StreamRuntime final : public Runtime {
   [[nodiscard]] bool has_kernel(std::string_view kernel) override {
     return kernel_named(kernel).has_value();
   }
+  [[nodiscard]] bool takes_jobs() const override { return true; }
   [[nodiscard]] int multiprocessors() const override { return multiprocessors_; }
 
   u64 bind(Address address) override {
@@ -196,13 +197,9 @@ class StreamRuntime final : public Runtime {
   }
 
   // Pinned host memory, which kernels write directly.
-  MutableAddress mailbox(std::size_t bytes) override {
+  MutableAddress mailbox() override {
     refuse_capture();
-    if (bytes > mailbox_bytes_) {
-      free_mailbox();
-      Use::check(driver_.pin(&mailbox_, bytes), "pin ", bytes, " bytes");
-      mailbox_bytes_ = bytes;
-    }
+    if (mailbox_ == nullptr) Use::check(driver_.pin(&mailbox_, kMailboxBytes), "pin memory");
     return {mailbox_};
   }
 
@@ -219,11 +216,6 @@ class StreamRuntime final : public Runtime {
   const Kernel& kernel_named(std::string_view name) {
     if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
     return kernels_.emplace(name, device_.find(name)).first->second;
-  }
-
-  void free_mailbox() {
-    if (mailbox_ != nullptr) std::ignore = driver_.unpin(std::exchange(mailbox_, nullptr));
-    mailbox_bytes_ = 0;
   }
 
   // Going on would spoil the caller's capture.
@@ -244,7 +236,6 @@ class StreamRuntime final : public Runtime {
   bool overlaps_ = false;
   std::unordered_map<std::string_view, Kernel> kernels_;
   void* mailbox_ = nullptr;
-  std::size_t mailbox_bytes_ = 0;
 };
 
 template <typename Driver>

@@ -155,7 +155,7 @@ void Network::run_descriptor_head(const ImageView& features, const Destination& 
                 {divide_up<u32>(wanted.width, GatherArgs::kThreads), kTaps * kFeatures / kChunk,
                  static_cast<u32>(cells.batch)},
                 GatherArgs{gpu_.array<const u8>(features.data, features.strides.image), cells.width,
-                           cells.height, kGroup * size_of(type_), args.sampling, list.points(),
+                           cells.height, kGroup * size_of(type_), args.taps, list.points(),
                            wanted.width, gpu_.array<u8>(patches.data, patches.strides.image)});
     launch_1x1(describe(kDescriptorHead, patches, hidden), cells.batch);
   } else {

@@ -1,0 +1,162 @@
+// A block copies a point's patch and blurs it down the columns. Each thread then finishes the blur
+// only at the two pixels of its bit.
+
+#include "gpu/kernels/dialect.h"
+
+#include "gpu/kernels/orb.h"
+#include "gpu/kernels/pyramid.h"
+#include "rules/border.h"
+#include "rules/orb.h"
+#include "rules/orb_pattern.h"
+
+namespace keenpoint::gpu {
+
+using rules::kOrbBlurReach, rules::kOrbDiscReach, rules::kOrbReach;
+
+constexpr int kThreads = OrbArgs::kThreads;
+constexpr int kReach = kOrbReach + kOrbBlurReach;
+constexpr int kSide = 2 * kReach + 1;
+constexpr int kRowsPerThread = 8;
+constexpr int kBlurredRows = round_up(2 * kOrbReach + 1, kRowsPerThread);
+constexpr int kFirstMeasurer = kThreads - 32;
+static_assert(kThreads == rules::kOrbBits &&
+              kSide * kBlurredRows / kRowsPerThread <= kFirstMeasurer);
+
+struct OrbShared {
+  u8 pixels[(kBlurredRows + 2 * kOrbBlurReach) * kSide];
+  u16 columns[kBlurredRows * kSide];
+  u32 moments[2];
+  u32 bits[kThreads / 32];
+  int level;  // -1 for a point that has no patch.
+  int x;
+  int y;
+  float given_angle;
+};
+
+// One thread reads the point, which may be in host memory.
+KP_INLINE void read_point(const Block& block, const OrbArgs& args, u64 point, OrbShared& shared) {
+  const Plane<const u8> frame = open(block, args.pyramid.first);
+  const float x = open(block, args.xy)[2 * point];
+  const float y = open(block, args.xy)[2 * point + 1];
+  const int level = args.level.address != 0 ? open(block, args.level)[point] : 0;
+  shared.given_angle = args.given_angle.address != 0 ? open(block, args.given_angle)[point]
+                                                     : bits_as<float, u32>(rules::kNaN);
+  shared.moments[0] = shared.moments[1] = 0;
+  shared.level = -1;
+  if (level < 0 || level >= args.pyramid.count ||
+      !rules::is_on_image(x, y, frame.width, frame.height))
+    return;
+  const auto pixel = [](float coordinate, int full, int size) {
+    return rules::shrunk_pixel(
+        coordinate, rules::Div(static_cast<float>(full), static_cast<float>(size)), size);
+  };
+  shared.level = level;
+  shared.x = pixel(x, frame.width, args.pyramid.levels[level].width);
+  shared.y = pixel(y, frame.height, args.pyramid.levels[level].height);
+}
+
+KP_INLINE void copy_patch(const Block& block, const PyramidArg& pyramid, OrbShared& shared) {
+  Plane<const u8> level = open(block, pyramid.first);
+  if (shared.level > 0) {
+    const LevelPlace& place = pyramid.levels[shared.level];
+    level = {const_cast<u8*>(open(block, pyramid.others)) + u64{place.offset} * kLevelAlignment,
+             level_pitch(place.width, 1), place.width, place.height};
+  }
+  constexpr int kRowsPerStep = kThreads / kSide;
+  constexpr int kSteps = divide_up(kSide, kRowsPerStep);
+  if (block.thread >= kRowsPerStep * kSide) return;
+  const int x =
+      rules::fold(shared.x - kReach + block.thread % kSide, level.width, Border::reflect101);
+  const int top = shared.y - kReach + block.thread / kSide;
+  int ys[kSteps];
+  KP_UNROLL
+  for (int step = 0; step < kSteps; ++step) ys[step] = top + step * kRowsPerStep;
+  if (top < 0 || ys[kSteps - 1] >= level.height) {
+    KP_UNROLL
+    for (int& y : ys) y = rules::fold(y, level.height, Border::reflect101);
+  }
+  u8 loaded[kSteps];
+  KP_UNROLL
+  for (int step = 0; step < kSteps; ++step) loaded[step] = level.row(ys[step])[x];
+  KP_UNROLL
+  for (int step = 0; step < kSteps; ++step)
+    shared.pixels[step * kRowsPerStep * kSide + block.thread] = loaded[step];
+}
+
+KP_INLINE void blur_down(int thread, OrbShared& shared) {
+  const int first = thread / kSide * kRowsPerThread * kSide + thread % kSide;
+  s32 pixels[kRowsPerThread + 2 * kOrbBlurReach];
+  KP_UNROLL
+  for (int row = 0; row < kRowsPerThread + 2 * kOrbBlurReach; ++row)
+    pixels[row] = shared.pixels[first + row * kSide];
+  KP_UNROLL
+  for (int row = 0; row < kRowsPerThread; ++row) {
+    shared.columns[first + row * kSide] =
+        rules::orb_blur_down([&](int dy) -> s32 { return pixels[row + kOrbBlurReach + dy]; });
+  }
+}
+
+KP_INLINE void add_moments(int v, OrbShared& shared) {
+  const int half_width = rules::orb_half_width(v);
+  int sum = 0;
+  int moment = 0;
+  KP_UNROLL
+  for (int u = -kOrbDiscReach; u <= kOrbDiscReach; ++u) {
+    const int pixel =
+        rules::Abs<int>(u) <= half_width ? shared.pixels[(kReach + v) * kSide + kReach + u] : 0;
+    sum += pixel;
+    moment += u * pixel;
+  }
+  atomic_add(&shared.moments[0], moment);
+  atomic_add(&shared.moments[1], v * sum);
+}
+
+// Sets the thread's bit, and returns the angle.
+KP_INLINE float compare_pair(int bit, OrbShared& shared) {
+  const auto moment = [&](int i) {
+    return static_cast<float>(static_cast<s32>(shared.moments[i]));
+  };
+  const float angle = rules::is_angle(shared.given_angle) ? shared.given_angle
+                                                          : rules::angle_of(moment(0), moment(1));
+  const rules::Turn turn = rules::turn_by(angle);
+  const auto blurred = [&](float u, float v) -> s32 {
+    const int centre =
+        kOrbReach * kSide + kReach +
+        static_cast<int>(rules::turned_offset<kSide, float>(u, v, turn.cosine, turn.sine));
+    return rules::orb_blur_across([&](int dx) -> s32 { return shared.columns[centre + dx]; });
+  };
+  using rules::kOrbPattern;
+  if (blurred(kOrbPattern[bit].u1, kOrbPattern[bit].v1) <
+      blurred(kOrbPattern[bit].u2, kOrbPattern[bit].v2)) {
+    atomic_or(&shared.bits[bit / 32], 1U << (bit % 32));
+  }
+  return angle;
+}
+
+KP_INLINE void describe_points(const Block& block, const OrbArgs& args, OrbShared& shared) {
+  const u32 size = args.size.address != 0 ? *open(block, args.size) : args.most;
+  const int thread = block.thread;
+  for (u64 point = block.x; point < size; point += block.count_x) {
+    if (thread == 0) read_point(block, args, point, shared);
+    if (thread < kThreads / 32) shared.bits[thread] = 0;
+    block.barrier();
+    if (shared.level >= 0) copy_patch(block, args.pyramid, shared);
+    block.barrier();
+    if (thread < kSide * kBlurredRows / kRowsPerThread) blur_down(thread, shared);
+    if (thread > kFirstMeasurer) add_moments(thread - kFirstMeasurer - 1 - kOrbDiscReach, shared);
+    block.barrier();
+    const float angle =
+        shared.level >= 0 ? compare_pair(thread, shared) : bits_as<float, u32>(rules::kNaN);
+    if (thread == 0 && args.angle.address != 0) open(block, args.angle)[point] = angle;
+    block.barrier();
+    if (thread < kBinaryDescriptorSize && args.descriptors.address != 0) {
+      open(block, args.descriptors)[point * kBinaryDescriptorSize + thread] =
+          shared.bits[thread / 4] >> (thread % 4 * 8);
+    }
+    block.barrier();
+  }
+}
+
+KP_KERNEL(orb_describe, OrbArgs, OrbShared, describe_points)
+
+}  // namespace keenpoint::gpu

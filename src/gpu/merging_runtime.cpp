@@ -1,0 +1,148 @@
+#include "gpu/merging_runtime.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "gpu/kernels/copy.h"
+#include "gpu/kernels/jobs.h"
+
+namespace keenpoint::gpu {
+namespace {
+
+// The first groups are small, so that the GPU is soon at work. Chosen with gpu/mixed_batch.
+constexpr std::size_t kFirstGroup = 8;
+
+// So many blocks fill any GPU alone, and kMaxJobs of them still fit a grid.
+constexpr u64 kMostMergedBlocks = 1 << 17;
+
+u64 blocks_of(const Launch& launch) { return u64{launch.grid.x} * launch.grid.y; }
+
+bool can_merge(const Launch& a, const Launch& b) {
+  return a.kernel == b.kernel && a.grid.images == b.grid.images &&
+         std::max(blocks_of(a), blocks_of(b)) <= kMostMergedBlocks;
+}
+
+}  // namespace
+
+MergingRuntime::MergingRuntime(std::unique_ptr<Runtime> device) : device_(std::move(device)) {}
+
+void MergingRuntime::side_by_side(std::size_t count, Task<std::size_t> task) {
+  if (count == 1 || is_holding() || !takes_jobs()) {
+    for (std::size_t i = 0; i < count; ++i) task(i);
+    return;
+  }
+  try {
+    for (std::size_t i = 0; i < count; forget_steps()) {
+      const std::size_t group =
+          std::min(std::clamp<std::size_t>(i, kFirstGroup, kMaxJobs), count - i);
+      crowd_ = static_cast<int>(group);
+      for (const std::size_t end = i + group; i < end; ++i) {
+        queues_.push_back({steps_.size(), steps_.size()});
+        task(i);
+      }
+      flush();
+    }
+  } catch (...) {
+    forget_steps();
+    throw;
+  }
+}
+
+void MergingRuntime::forget_steps() {
+  crowd_ = 1;
+  queues_.clear();
+  steps_.clear();
+  arguments_.clear();
+}
+
+void MergingRuntime::launch(const Launch& launch, std::span<const std::byte> arguments) {
+  if (!is_holding()) return device_->launch(launch, arguments);
+  steps_.push_back({launch, arguments_.size(), arguments.size()});
+  arguments_.insert(arguments_.end(), arguments.begin(), arguments.end());
+  ++queues_.back().end;
+}
+
+void MergingRuntime::clear(MutableAddress words, std::size_t count) {
+  if (!is_holding() || count > INT32_MAX) {
+    flush();
+    return device_->clear(words, count);
+  }
+  const CopyWordsArgs args{{}, {bind(words), 0}, static_cast<int>(count)};
+  launch({"copy_words",
+          {divide_up<u32>(count, CopyWordsArgs::kThreads), 1, 1},
+          CopyWordsArgs::kThreads},
+         std::as_bytes(std::span(&args, 1)));
+}
+
+void MergingRuntime::copy(Address from, MutableAddress to, std::size_t bytes) {
+  flush();
+  device_->copy(from, to, bytes);
+}
+
+void MergingRuntime::wait() {
+  flush();
+  device_->wait();
+}
+
+const void* MergingRuntime::collect(std::size_t bytes) {
+  flush();
+  return device_->collect(bytes);
+}
+
+void MergingRuntime::flush() {
+  const auto steps_left = [](const Queue& queue) { return queue.end - queue.next; };
+  while (is_holding()) {
+    // The longest queue leads, so that the others wait for it where it has a step more.
+    Queue& leader = *std::ranges::max_element(queues_, {}, steps_left);
+    if (steps_left(leader) == 0) return;
+    const Launch& launch = steps_[leader.next].launch;
+    alike_.clear();
+    for (Queue& queue : queues_) {
+      if (&queue == &leader ||
+          (steps_left(queue) > 0 && can_merge(steps_[queue.next].launch, launch))) {
+        alike_.push_back(&steps_[queue.next++]);
+      }
+    }
+    launch_merged(alike_);
+  }
+}
+
+void MergingRuntime::launch_merged(std::span<const Step* const> steps) {
+  const std::string_view kernel = steps.front()->launch.kernel;
+  std::string& name = job_kernels_[kernel];
+  if (name.empty()) name = std::string(kernel) + "_jobs";
+  const std::size_t most =
+      steps.size() > 1 && has_kernel(name) ? jobs_per_launch(steps.front()->bytes) : 1;
+  for (std::size_t launches = divide_up(steps.size(), most); launches > 0; --launches) {
+    const std::size_t count = steps.size() / launches;
+    if (const Step& step = *steps.front(); count == 1) {
+      device_->launch(step.launch, std::span(arguments_).subspan(step.first_byte, step.bytes));
+    } else {
+      launch_jobs(name, steps.first(count));
+    }
+    steps = steps.subspan(count);
+  }
+}
+
+void MergingRuntime::launch_jobs(std::string_view kernel, std::span<const Step* const> steps) {
+  const std::size_t bytes = steps.front()->bytes;
+  jobs_.resize(sizeof(JobTable) + bytes * jobs_per_launch(bytes));
+  JobTable table{};
+  std::ranges::fill(table.first_blocks, ~0U);
+  Launch launch = steps.front()->launch;
+  launch.kernel = kernel;
+  launch.grid = {0, 1, launch.grid.images};
+  for (std::size_t job = 0; job < steps.size(); ++job) {
+    const Grid grid = steps[job]->launch.grid;
+    table.first_blocks[job] = launch.grid.x;
+    table.counts_x[job] = grid.x;
+    table.counts_y[job] = static_cast<u16>(grid.y);
+    launch.grid.x += grid.x * grid.y;
+    std::memcpy(&jobs_[sizeof table + job * bytes], &arguments_[steps[job]->first_byte], bytes);
+  }
+  std::memcpy(jobs_.data(), &table, sizeof table);
+  device_->launch(launch, jobs_);
+}
+
+}  // namespace keenpoint::gpu
