@@ -45,7 +45,7 @@ if(keenpoint_has_opencl)
 endif()
 
 if(TARGET keenpoint_opencv)
-  keenpoint_add_tests(keenpoint_opencv_tests opencv_test.cpp)
+  keenpoint_add_tests(keenpoint_opencv_tests opencv_slam_test.cpp opencv_test.cpp)
   target_link_libraries(keenpoint_opencv_tests PRIVATE keenpoint_opencv)
 endif()
 

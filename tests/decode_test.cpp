@@ -81,6 +81,7 @@ void expect_decoding(Shape shape, Random& random) {
     options.selection = ranked;
     options.selection.max_points = std::min<std::size_t>(*ranked.max_points, around.capacity);
     if (around.mask) options.selection.mask = around.mask->view();
+    if (setup.avoid) options.selection.avoid = around.avoid;
     const Keypoints on_cpu = superpoint_decode(network, sampling, options);
     expect_descriptors(on_cpu, convert<double>(descriptors[i]), sampling);
     expected[i].descriptors = on_cpu.descriptors;

@@ -161,8 +161,8 @@ using OrbData = WithData;
 TEST_F(OrbData, HasThePublishedPattern) {
   std::ifstream file(data() / "orb_pattern.txt");
   for (const rules::OrbPair pair : rules::kOrbPattern) {
-    for (const int offset : std::array<int, 4>{pair.u1, pair.v1, pair.u2, pair.v2}) {
-      int published = 99;
+    for (const float offset : {pair.u1, pair.v1, pair.u2, pair.v2}) {
+      float published = 99;
       file >> published;
       ASSERT_EQ(offset, published);
     }

@@ -10,26 +10,31 @@ namespace keenpoint::test {
 namespace {
 
 TEST(Refine, IsNearTheReferenceOnPhotos) {
-  for (const int radius : {2, 5, 11, kMaxRefineRadius}) {
+  for (const int radius : {2, 5, 11}) {
     const Grey& image = photos().front().grey;
     const Grid<float> values = convert<float>(image);
     const Keypoints corners =
         shi_tomasi(image.view(), {.selection = {.max_points = 1000 / radius, .min_distance = 5}});
     const std::vector<Point> refined = refine(image.view(), corners.xy, {radius});
-    std::size_t near = 0;
+    std::size_t settled = 0;
     for (std::size_t i = 0; i < refined.size(); ++i) {
-      const Point exact = reference::refine(values, corners.xy[i], radius);
-      near += std::hypot(refined[i].x - exact.x, refined[i].y - exact.y) < 0.02 ? 1 : 0;
+      const std::optional<Point> exact = reference::refine(values, corners.xy[i], radius);
+      if (!exact) continue;
+      ++settled;
+      EXPECT_LE(std::hypot(refined[i].x - exact->x, refined[i].y - exact->y), 0.02)
+          << "radius " << radius << ", corner " << i;
     }
-    EXPECT_GE(near, refined.size() * 99 / 100) << "radius " << radius;
+    EXPECT_GT(settled, refined.size() / 2);
   }
 }
 
 TEST(Refine, FindsTheCrossingOfACheckerboard) {
   const std::vector<Point> start{{38, 41}};
-  const std::vector<Point> refined = refine(checkerboard(80, 80, 20).view(), start);
-  EXPECT_NEAR(refined[0].x, 39.5, 0.01);
-  EXPECT_NEAR(refined[0].y, 39.5, 0.01);
+  for (int radius = 3; radius <= kMaxRefineRadius; ++radius) {
+    const std::vector<Point> refined = refine(checkerboard(80, 80, 40).view(), start, {radius});
+    EXPECT_NEAR(refined[0].x, 39.5, 0.01) << radius;
+    EXPECT_NEAR(refined[0].y, 39.5, 0.01) << radius;
+  }
 }
 
 TEST(Refine, LeavesAPointThatHasNoCornerOrIsOffTheImage) {

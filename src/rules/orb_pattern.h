@@ -8,11 +8,11 @@ namespace keenpoint::rules {
 
 constexpr int kOrbBits = 8 * kBinaryDescriptorSize;
 
-struct alignas(4) OrbPair {
-  signed char u1;
-  signed char v1;
-  signed char u2;
-  signed char v2;
+struct alignas(16) OrbPair {
+  float u1;
+  float v1;
+  float u2;
+  float v2;
 };
 
 // clang-format off

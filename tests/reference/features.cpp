@@ -93,7 +93,7 @@ std::string orb_bits(const Level& level, int x, int y, double angle) {
       is_sure = is_sure && std::abs(value - std::nearbyint(value)) < 0.49999;
       return static_cast<int>(std::nearbyint(value));
     };
-    const auto sample = [&](int u, int v) {
+    const auto sample = [&](double u, double v) {
       return blurred(level, x + nearest(u * cosine - v * sine), y + nearest(u * sine + v * cosine));
     };
     const bool is_darker = sample(pair.u1, pair.v1) < sample(pair.u2, pair.v2);
@@ -102,13 +102,14 @@ std::string orb_bits(const Level& level, int x, int y, double angle) {
   return bits;
 }
 
-Point refine(const Grid<float>& image, Point start, int radius) {
+std::optional<Point> refine(const Grid<float>& image, Point start, int radius) {
   const auto is_inside = [&](double x, double y) {
     return x >= 0 && y >= 0 && x < image.width && y < image.height;
   };
   double x = start.x;
   double y = start.y;
-  for (int step = 0; step < 30 && is_inside(x, y); ++step) {
+  for (int step = 0; is_inside(x, y); ++step) {
+    if (step == 30) return std::nullopt;
     double xx = 0;
     double xy = 0;
     double yy = 0;
@@ -131,8 +132,8 @@ Point refine(const Grid<float>& image, Point start, int radius) {
     const double dx = (yy * pull_x - xy * pull_y) / (xx * yy - xy * xy);
     const double dy = (xx * pull_y - xy * pull_x) / (xx * yy - xy * xy);
     if (!is_inside(x + dx, y + dy)) break;
-    x += dx;
-    y += dy;
+    x = static_cast<float>(x + dx);
+    y = static_cast<float>(y + dy);
     if (std::hypot(dx, dy) <= 0.01) break;
   }
   const bool is_near = std::abs(x - start.x) <= radius && std::abs(y - start.y) <= radius;

@@ -18,16 +18,14 @@ constexpr int kReach = kOrbReach + kOrbBlurReach;
 constexpr int kSide = 2 * kReach + 1;
 constexpr int kRowsPerThread = 8;
 constexpr int kBlurredRows = round_up(2 * kOrbReach + 1, kRowsPerThread);
-constexpr int kFirstMeasurer = kThreads - 32;
-static_assert(kThreads == rules::kOrbBits &&
-              kSide * kBlurredRows / kRowsPerThread <= kFirstMeasurer);
+static_assert(kThreads == rules::kOrbBits && kSide * kBlurredRows / kRowsPerThread <= kThreads);
 
 struct OrbShared {
   u8 pixels[(kBlurredRows + 2 * kOrbBlurReach) * kSide];
   u16 columns[kBlurredRows * kSide];
   u32 moments[2];
-  u32 bits[kThreads / 32];
-  int level;  // -1 for a point that has no patch.
+  u8 bits[kThreads];  // Each in its place within a byte.
+  int level;          // -1 for a point that has no patch.
   int x;
   int y;
   float given_angle;
@@ -55,6 +53,7 @@ KP_INLINE void read_point(const Block& block, const OrbArgs& args, u64 point, Or
   shared.y = pixel(y, frame.height, args.pyramid.levels[level].height);
 }
 
+// Also sums the moments of its disc.
 KP_INLINE void copy_patch(const Block& block, const PyramidArg& pyramid, OrbShared& shared) {
   Plane<const u8> level = open(block, pyramid.first);
   if (shared.level > 0) {
@@ -78,9 +77,21 @@ KP_INLINE void copy_patch(const Block& block, const PyramidArg& pyramid, OrbShar
   u8 loaded[kSteps];
   KP_UNROLL
   for (int step = 0; step < kSteps; ++step) loaded[step] = level.row(ys[step])[x];
+  const int u = block.thread % kSide - kReach;
+  int sum = 0;
+  int moment = 0;
   KP_UNROLL
-  for (int step = 0; step < kSteps; ++step)
+  for (int step = 0; step < kSteps; ++step) {
     shared.pixels[step * kRowsPerStep * kSide + block.thread] = loaded[step];
+    const int v = block.thread / kSide + step * kRowsPerStep - kReach;
+    // The disc is the same with its axes swapped.
+    const bool is_in_disc =
+        rules::Abs<int>(u) <= kOrbDiscReach && rules::Abs<int>(v) <= rules::orb_half_width(u);
+    sum += is_in_disc ? loaded[step] : 0;
+    moment += is_in_disc ? v * loaded[step] : 0;
+  }
+  atomic_add(&shared.moments[0], u * sum);
+  atomic_add(&shared.moments[1], moment);
 }
 
 KP_INLINE void blur_down(int thread, OrbShared& shared) {
@@ -96,28 +107,16 @@ KP_INLINE void blur_down(int thread, OrbShared& shared) {
   }
 }
 
-KP_INLINE void add_moments(int v, OrbShared& shared) {
-  const int half_width = rules::orb_half_width(v);
-  int sum = 0;
-  int moment = 0;
-  KP_UNROLL
-  for (int u = -kOrbDiscReach; u <= kOrbDiscReach; ++u) {
-    const int pixel =
-        rules::Abs<int>(u) <= half_width ? shared.pixels[(kReach + v) * kSide + kReach + u] : 0;
-    sum += pixel;
-    moment += u * pixel;
-  }
-  atomic_add(&shared.moments[0], moment);
-  atomic_add(&shared.moments[1], v * sum);
-}
-
-// Sets the thread's bit, and returns the angle.
-KP_INLINE float compare_pair(int bit, OrbShared& shared) {
+KP_INLINE float angle_of(const OrbShared& shared) {
+  if (shared.level < 0) return bits_as<float, u32>(rules::kNaN);
   const auto moment = [&](int i) {
     return static_cast<float>(static_cast<s32>(shared.moments[i]));
   };
-  const float angle = rules::is_angle(shared.given_angle) ? shared.given_angle
-                                                          : rules::angle_of(moment(0), moment(1));
+  return rules::is_angle(shared.given_angle) ? shared.given_angle
+                                             : rules::angle_of(moment(0), moment(1));
+}
+
+KP_INLINE bool is_first_darker(int bit, float angle, const OrbShared& shared) {
   const rules::Turn turn = rules::turn_by(angle);
   const auto blurred = [&](float u, float v) -> s32 {
     const int centre =
@@ -126,11 +125,8 @@ KP_INLINE float compare_pair(int bit, OrbShared& shared) {
     return rules::orb_blur_across([&](int dx) -> s32 { return shared.columns[centre + dx]; });
   };
   using rules::kOrbPattern;
-  if (blurred(kOrbPattern[bit].u1, kOrbPattern[bit].v1) <
-      blurred(kOrbPattern[bit].u2, kOrbPattern[bit].v2)) {
-    atomic_or(&shared.bits[bit / 32], 1U << (bit % 32));
-  }
-  return angle;
+  return blurred(kOrbPattern[bit].u1, kOrbPattern[bit].v1) <
+         blurred(kOrbPattern[bit].u2, kOrbPattern[bit].v2);
 }
 
 KP_INLINE void describe_points(const Block& block, const OrbArgs& args, OrbShared& shared) {
@@ -138,22 +134,23 @@ KP_INLINE void describe_points(const Block& block, const OrbArgs& args, OrbShare
   const int thread = block.thread;
   for (u64 point = block.x; point < size; point += block.count_x) {
     if (thread == 0) read_point(block, args, point, shared);
-    if (thread < kThreads / 32) shared.bits[thread] = 0;
     block.barrier();
     if (shared.level >= 0) copy_patch(block, args.pyramid, shared);
     block.barrier();
     if (thread < kSide * kBlurredRows / kRowsPerThread) blur_down(thread, shared);
-    if (thread > kFirstMeasurer) add_moments(thread - kFirstMeasurer - 1 - kOrbDiscReach, shared);
     block.barrier();
-    const float angle =
-        shared.level >= 0 ? compare_pair(thread, shared) : bits_as<float, u32>(rules::kNaN);
+    const float angle = angle_of(shared);
+    shared.bits[thread] = (shared.level >= 0 && is_first_darker(thread, angle, shared) ? 1 : 0)
+                          << (thread % 8);
     if (thread == 0 && args.angle.address != 0) open(block, args.angle)[point] = angle;
     block.barrier();
     if (thread < kBinaryDescriptorSize && args.descriptors.address != 0) {
-      open(block, args.descriptors)[point * kBinaryDescriptorSize + thread] =
-          shared.bits[thread / 4] >> (thread % 4 * 8);
+      u8 byte = 0;
+      KP_UNROLL
+      for (int bit = 0; bit < 8; ++bit) byte |= shared.bits[8 * thread + bit];
+      open(block, args.descriptors)[point * kBinaryDescriptorSize + thread] = byte;
     }
-    block.barrier();
+    block.rejoin();
   }
 }
 

@@ -21,9 +21,10 @@ struct CellQueues {
   KP_INLINE bool admit(const Block& block, const ThinArgs<Threads>& args, Place place,
                        bool is_open) {
     const auto self = static_cast<u32>(block.thread);
-    const u32 cell = is_open ? rules::cell_of(place, args.cells) : 0;
+    const bool competes = is_open && args.per_cell > 0;
+    const u32 cell = competes ? rules::cell_of(place, args.cells) : 0;
     u32* const taken = open(block, args.in_cell) + cell;
-    u32 room = is_open ? args.per_cell - atomic_read(taken) : 0;
+    u32 room = competes ? args.per_cell - atomic_read(taken) : 0;
     heads[self] = kNoNode;
     cells[self] = cell;
     block.barrier();
@@ -34,7 +35,7 @@ struct CellQueues {
       if (other < self && cells[other] == cell) --room;
     }
     if (room > 0) atomic_add(taken, 1);
-    return room > 0;
+    return competes ? room > 0 : is_open;
   }
 };
 
@@ -100,35 +101,33 @@ KP_INLINE void thin_list(const Block& block, const ThinArgs<Threads>& args,
   if (block.thread < kLevelSlots) shared.on_level[block.thread] = 0;
   if (block.thread == 0) shared.spaced_count = 0;
 
+  const u32 wanted = args.quotas > 0 ? args.quotas : list.limit;
+  const auto lacks_points = [&](u32 size) {
+    return size < wanted || (args.quotas > 0 && block.thread < list.level_count &&
+                             is_short(state, shared.on_level, block.thread));
+  };
   u32 size = 0;
-  bool is_full = false;
-  for (u64 first = 0; first < found && !is_full; first += Threads) {
+  for (u64 first = 0; block.any(first < found && lacks_points(size)); first += Threads) {
     const Key key = next_key;
     next_key = key_at(first + Threads);
     const rules::Located point = locate(block, list, key);
-    bool keep = keep_spaced<Threads, Spaced>(block, args, shared, spaced, point.place,
-                                             first + block.thread < found, first == 0);
-    if (args.per_cell > 0) keep = shared.queues.admit(block, args, point.place, keep);
+    const bool is_spaced = keep_spaced<Threads, Spaced>(block, args, shared, spaced, point.place,
+                                                        first + block.thread < found, first == 0);
+    const bool keep = shared.queues.admit(block, args, point.place, is_spaced);
     if (keep && args.quotas > 0) atomic_add(&shared.on_level[point.level], 1);
     const Scanned<u32> place = block.scan<Threads, u32>(keep ? 1 : 0);
     const u32 index = size + place.before;
+    if (keep && args.quotas > 0) keys_after(block, list, passes + 1)[index] = key;
+    if (keep && args.quotas == 0 && index < list.limit) write_point(block, list, index, point);
     size += place.total;
-    if (args.quotas == 0) {
-      if (keep && index < list.limit) write_point(block, list, index, point);
-      is_full = size >= list.limit;
-    } else {
-      if (keep) keys_after(block, list, passes + 1)[index] = key;
-      const bool lacks =
-          block.thread < list.level_count && is_short(state, shared.on_level, block.thread);
-      is_full = !block.any(lacks) && size >= args.quotas;
-    }
     block.rejoin();
   }
 
-  if (block.thread != 0) return;
-  if (args.quotas == 0) return write_count(block, list, rules::Min<u32>(size, list.limit), found);
-  for (int level = 0; level < list.level_count && found > 0; ++level) {
-    state.level_starts[level + 1] = state.level_starts[level] + shared.on_level[level];
+  if (block.thread == 0) {
+    for (int level = 0; level < list.level_count; ++level) {
+      state.level_starts[level + 1] = state.level_starts[level] + shared.on_level[level];
+    }
+    if (args.quotas == 0) write_count(block, list, rules::Min<u32>(size, list.limit), found);
   }
 }
 

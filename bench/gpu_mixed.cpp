@@ -1,0 +1,176 @@
+// 64 images of mixed sizes on a CUDA GPU: through run_batch, in a plain loop, and beside a uniform
+// batch of as many pixels.
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <memory>
+
+#include "core/check.h"
+#include "inputs.h"
+#include "keenpoint/keenpoint.h"
+#include "timing.h"
+
+namespace keenpoint::bench {
+namespace {
+
+constexpr int kImages = 64;
+
+// A batch, with room for any operation's results.
+struct Work {
+  Work(const ImageView& frames, std::size_t points, Device device)
+      : image(copy_to(frames, device)),
+        bytes(PixelType::u8, frames.shape, device),
+        floats(PixelType::f32, frames.shape, device),
+        xy(points * frames.shape.batch, device),
+        score(points * frames.shape.batch, device),
+        descriptors(points * frames.shape.batch * kBinaryDescriptorSize, device),
+        counts(frames.shape.batch) {}
+
+  PointsView points() {
+    return {.xy = xy, .score = score, .counts = counts, .binary_descriptors = descriptors};
+  }
+
+  Image image;
+  Image bytes;
+  Image floats;
+  Array<Point> xy;
+  Array<float> score;
+  Array<std::uint8_t> descriptors;
+  std::vector<PointCount> counts;
+};
+
+enum class Result { bytes, floats, points };
+
+struct Row {
+  const char* name;
+  Result result;
+  void (*run)(Context&, Work&);
+  std::size_t points = 1000;
+};
+
+constexpr std::array kRows{
+    Row{"fast", Result::points,
+        [](Context& on, Work& work) { fast(on, work.image, work.points()); }, 100'000},
+    Row{"canny", Result::bytes, [](Context& on, Work& work) { canny(on, work.image, work.bytes); }},
+    Row{"harris_response", Result::floats,
+        [](Context& on, Work& work) { corner_response(on, work.image, work.floats); }},
+    Row{"good_features", Result::points,
+        [](Context& on, Work& work) {
+          shi_tomasi(on, work.image, work.points(),
+                     {.selection = {.max_points = 1000, .min_distance = 10}});
+        }},
+    Row{"orb", Result::points, [](Context& on, Work& work) { orb(on, work.image, work.points()); }},
+    Row{"threshold", Result::bytes,
+        [](Context& on, Work& work) { threshold(on, work.image, work.bytes, {.level = 127.0}); }}};
+
+// Of the first image.
+std::vector<char> result_of(Context& context, Work& work, Result result) {
+  const Image& map = result == Result::bytes ? work.bytes : work.floats;
+  const bool is_list = result == Result::points;
+  std::vector<char> bytes(is_list ? work.counts[0].size * sizeof(Point) : map.strides.image);
+  copy(context, is_list ? work.xy.view().data : map.data, {bytes.data()}, bytes.size());
+  return bytes;
+}
+
+enum class Way { uniform, mixed, loop };
+constexpr std::array kWays{"uniform", "mixed", "loop"};
+
+// Sides from half to one and a half times those of `mean`. Widths are multiples of 16, as in the
+// uniform batch, so that both have aligned rows.
+std::vector<Shape> mixed_shapes(Shape mean) {
+  test::Random random(1);
+  std::vector<Shape> shapes;
+  while (shapes.size() < kImages) {
+    // Four at a time, whose pixels add up to those of four means.
+    const int wider = 16 * random.between(0, mean.width / 32);
+    const int taller = random.between(0, mean.height / 2);
+    for (const int across : {wider, -wider}) {
+      for (const int down : {taller, -taller})
+        shapes.push_back({mean.width + across, mean.height + down});
+    }
+  }
+  return shapes;
+}
+
+Job prepare(const Row& row, Shape mean, Way way) {
+  const auto picture = [](std::size_t i, Shape shape) {
+    return test::mirror_tiled(chosen_photos()[i / 4 % chosen_photos().size()]->grey, shape.width,
+                              shape.height);
+  };
+  const std::vector<Shape> shapes =
+      way == Way::uniform ? std::vector(kImages, mean) : mixed_shapes(mean);
+  const auto works = std::make_shared<std::vector<Work>>();
+  std::vector<std::uint8_t> stacked;
+  for (std::size_t i = 0; i < kImages; ++i) {
+    const Grey image = picture(i, shapes[i]);
+    if (way == Way::uniform) {
+      stacked.insert(stacked.end(), image.values.begin(), image.values.end());
+    } else {
+      works->emplace_back(image.view(), row.points, Device::cuda());
+    }
+  }
+  if (way == Way::uniform) {
+    works->emplace_back(ImageView(stacked.data(), {mean.width, mean.height, 1, kImages}),
+                        row.points, Device::cuda());
+  }
+  const auto context = std::make_shared<Context>(Device::cuda());
+  const BatchTask task = [=](Context& on, std::size_t i) { row.run(on, (*works)[i]); };
+  return {[=] {
+            if (way == Way::mixed) {
+              run_batch(*context, works->size(), task);
+            } else {
+              for (std::size_t i = 0; i < works->size(); ++i) task(*context, i);
+            }
+            context->wait();
+          },
+          [=] {
+            const std::size_t last = works->size() - 1;
+            Work on_cpu(picture(last, shapes[last]).view(), row.points, Device::cpu());
+            row.run(default_context(), on_cpu);
+            return result_of(*context, works->back(), row.result) ==
+                   result_of(default_context(), on_cpu, row.result);
+          }};
+}
+
+}  // namespace
+}  // namespace keenpoint::bench
+
+int main(int argc, char** argv) {
+  using namespace keenpoint;         // NOLINT
+  using namespace keenpoint::bench;  // NOLINT
+  if (std::ranges::count(devices(), Device::cuda()) == 0) {
+    std::cout << "There is no CUDA GPU to time.\n";
+    return 0;
+  }
+  const std::array means{Shape{1920, 1080}, Shape{640, 480}};
+  const auto label = [](const Row& row, Shape mean) {
+    return concat(row.name, "/", mean.width, "x", mean.height);
+  };
+  const auto name = [&](const Row& row, Shape mean, std::size_t way) {
+    return concat("gpu/mixed_batch/", label(row, mean), "/", kWays[way]);
+  };
+  for (const Shape mean : means) {
+    for (const Row& row : kRows) {
+      for (std::size_t way = 0; way < kWays.size(); ++way) {
+        add_measurement(name(row, mean, way),
+                        [=] { return prepare(row, mean, static_cast<Way>(way)); });
+      }
+    }
+  }
+  const bool right = run_measurements(argc, argv);
+
+  std::vector<std::vector<std::string>> table{
+      {"operation/mean size", "uniform", "run_batch", "loop", "run_batch over uniform"}};
+  for (const Shape mean : means) {
+    for (const Row& row : kRows) {
+      const auto time = [&](std::size_t way) {
+        return microseconds(name(row, mean, way)).value_or(NAN);
+      };
+      table.push_back({label(row, mean), figure(time(0), 0), figure(time(1), 0), figure(time(2), 0),
+                       figure(time(1) / time(0), 2)});
+    }
+  }
+  print_table("64 images on " + describe(Device::cuda()) + ", wall microseconds", table);
+  return right ? 0 : 1;
+}
