@@ -18,14 +18,14 @@ constexpr int kImages = 64;
 
 // A batch, with room for any operation's results.
 struct Work {
-  Work(const ImageView& frames, std::size_t points, Device device)
-      : image(copy_to(frames, device)),
-        bytes(PixelType::u8, frames.shape, device),
-        floats(PixelType::f32, frames.shape, device),
-        xy(points * frames.shape.batch, device),
-        score(points * frames.shape.batch, device),
-        descriptors(points * frames.shape.batch * kBinaryDescriptorSize, device),
-        counts(frames.shape.batch) {}
+  Work(Shape shape, std::size_t points, Device device)
+      : image(PixelType::u8, shape, device),
+        bytes(PixelType::u8, shape, device),
+        floats(PixelType::f32, shape, device),
+        xy(points * shape.batch, device),
+        score(points * shape.batch, device),
+        descriptors(points * shape.batch * kBinaryDescriptorSize, device),
+        counts(shape.batch) {}
 
   PointsView points() {
     return {.xy = xy, .score = score, .counts = counts, .binary_descriptors = descriptors};
@@ -93,28 +93,27 @@ std::vector<Shape> mixed_shapes(Shape mean) {
   return shapes;
 }
 
+ImageView picture(std::size_t index, Shape shape) {
+  static const std::vector<Grey> tiled = [] {
+    std::vector<Grey> all;
+    for (const test::Photo* photo : chosen_photos())
+      all.push_back(test::mirror_tiled(photo->grey, 2880, 1620));
+    return all;
+  }();
+  return tiled[index / 4 % tiled.size()].view().crop(0, 0, shape.width, shape.height);
+}
+
 Job prepare(const Row& row, Shape mean, Way way) {
-  const auto picture = [](std::size_t i, Shape shape) {
-    return test::mirror_tiled(chosen_photos()[i / 4 % chosen_photos().size()]->grey, shape.width,
-                              shape.height);
-  };
   const std::vector<Shape> shapes =
       way == Way::uniform ? std::vector(kImages, mean) : mixed_shapes(mean);
   const auto works = std::make_shared<std::vector<Work>>();
-  std::vector<std::uint8_t> stacked;
-  for (std::size_t i = 0; i < kImages; ++i) {
-    const Grey image = picture(i, shapes[i]);
-    if (way == Way::uniform) {
-      stacked.insert(stacked.end(), image.values.begin(), image.values.end());
-    } else {
-      works->emplace_back(image.view(), row.points, Device::cuda());
-    }
-  }
-  if (way == Way::uniform) {
-    works->emplace_back(ImageView(stacked.data(), {mean.width, mean.height, 1, kImages}),
-                        row.points, Device::cuda());
-  }
   const auto context = std::make_shared<Context>(Device::cuda());
+  if (way == Way::uniform)
+    works->emplace_back(Shape{mean.width, mean.height, 1, kImages}, row.points, Device::cuda());
+  for (int i = 0; i < kImages; ++i) {
+    if (way != Way::uniform) works->emplace_back(shapes[i], row.points, Device::cuda());
+    copy(*context, picture(i, shapes[i]), works->back().image.image(way == Way::uniform ? i : 0));
+  }
   const BatchTask task = [=](Context& on, std::size_t i) { row.run(on, (*works)[i]); };
   return {[=] {
             if (way == Way::mixed) {
@@ -126,7 +125,8 @@ Job prepare(const Row& row, Shape mean, Way way) {
           },
           [=] {
             const std::size_t last = works->size() - 1;
-            Work on_cpu(picture(last, shapes[last]).view(), row.points, Device::cpu());
+            Work on_cpu(shapes[last], row.points, Device::cpu());
+            copy(default_context(), picture(last, shapes[last]), on_cpu.image);
             row.run(default_context(), on_cpu);
             return result_of(*context, works->back(), row.result) ==
                    result_of(default_context(), on_cpu, row.result);

@@ -35,6 +35,10 @@ constexpr std::array kRows{
         [](Context& on, const ImageView& image, ArrayView<const Point>, const PointsView& out) {
           fast(on, image, out, {.selection = {.max_points = kPoints, .cell = 50, .per_cell = 1}});
         }},
+    Row{"good_features",
+        [](Context& on, const ImageView& image, ArrayView<const Point>, const PointsView& out) {
+          shi_tomasi(on, image, out, {.selection = {.max_points = kPoints, .min_distance = 10}});
+        }},
     Row{"top_up",
         [](Context& on, const ImageView& image, ArrayView<const Point> tracks,
            const PointsView& out) {

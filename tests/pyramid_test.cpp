@@ -27,6 +27,15 @@ TEST(Pyramid, MatchesTheReferenceAtEveryKindOfScale) {
   }
 }
 
+// A GPU takes larger tiles where there are enough to fill it.
+TEST(Pyramid, MatchesTheReferenceInLargeBatches) {
+  Random random(1);
+  for (const int batch : {50, 64}) {
+    expect_detector(fast, reference::fast, any_pictures({150, 120, 1, batch}, random),
+                    {.threshold = 60, .levels = 8}, {}, random);
+  }
+}
+
 TEST(Pyramid, TakesItsGreatestNumberOfLevels) {
   Random random(1);
   expect_detector(

@@ -80,6 +80,24 @@ TEST(Selection, SpacesAPlateauAtEveryKindOfDistance) {
   }
 }
 
+TEST(Selection, SpacesCrowdsAndCapsTheirCells) {
+  const Grid<float> scores = convert<float>(noise(90, 60));
+  for (const double distance : {0.0, 3.0, 30.0}) {
+    for (const int per_cell : {1, 700}) {
+      expect_every_pixel_selected(
+          scores, {.selection = {.min_distance = distance, .cell = 40, .per_cell = per_cell}});
+    }
+  }
+}
+
+TEST(Selection, SharesAPyramidsPointsAmongItsLevels) {
+  Random random(1);
+  for (const double distance : {0, 2}) {
+    expect_detector(fast, reference::fast, Batch<std::uint8_t>{noise(200, 150)}, {.levels = 6},
+                    {.selection = {.max_points = 2500, .min_distance = distance}}, random);
+  }
+}
+
 // No test image is large enough for these positions, so the rule is asked directly.
 TEST(Selection, ReadsPositionsUpToTheLimit) {
   Random random(6);

@@ -19,8 +19,8 @@ class Pyramid {
   [[nodiscard]] PyramidArg argument(const Launcher& gpu) const;
 
  private:
-  // Makes the levels from `first` to `last`.
-  void launch_chain(const Launcher& gpu, int first, int last) const;
+  // Makes as many levels from `first` on as one launch can, and returns how many.
+  [[nodiscard]] int launch_chain(const Launcher& gpu, int first) const;
 
   ImageView image_;
   std::span<const Level> levels_;

@@ -15,7 +15,7 @@ namespace {
 // H100 once; a batch shares them, down to the least. Chosen with gpu/good_features.
 constexpr u32 kEmitBlocks = 264;
 constexpr u32 kSortBlocks = 264;
-constexpr u32 kMergeBlocks = 528;
+constexpr u32 kMergeBlocks = 1056;
 constexpr int kLeastShare = 8;
 
 struct KernelPair {

@@ -65,7 +65,7 @@ KP_INLINE void keep_strongest(const Block& block, const ListArg& list, u32 found
   }
 }
 
-// The response by which ORB ranks a pixel that is far enough inside its level.
+// The response by which ORB ranks a pixel that is at least 12 pixels inside its level.
 KP_INLINE s32 harris_order(const Plane<const u8>& pixels, int x, int y, float k, float scale) {
   constexpr int kSide = rules::kOrbBlock;
   s32 smoothed[kSide + 2][kSide];
@@ -73,10 +73,18 @@ KP_INLINE s32 harris_order(const Plane<const u8>& pixels, int x, int y, float k,
   s32 sums[3] = {};
   KP_UNROLL
   for (int row = 0; row < kSide + 2; ++row) {
-    const u8* const first = pixels.row(y - kSide / 2 - 1 + row) + x - kSide / 2;
+    // Two aligned words hold the row's nine pixels, and cost far less than nine scattered loads.
+    const u8* const first = pixels.row(y - kSide / 2 - 1 + row) + x - kSide / 2 - 1;
+    const auto skipped = static_cast<int>(reinterpret_cast<u64>(first) % 8);
+    const u64* const words = reinterpret_cast<const u64*>(first - skipped);
+    const u64 shifted[2] = {words[0] >> (8 * skipped) | words[1] << (63 - 8 * skipped) << 1,
+                            words[1] >> (8 * skipped)};
     KP_UNROLL
     for (int column = 0; column < kSide; ++column) {
-      const auto pixel = [&](int dx) -> s32 { return first[column + dx]; };
+      const auto pixel = [&](int dx) -> s32 {
+        const int i = column + 1 + dx;
+        return shifted[i / 8] >> (i % 8 * 8) & 0xFF;
+      };
       smoothed[row][column] = rules::smooth<3>(pixel);
       derived[row][column] = rules::derive<3>(pixel);
       if (row < 2) continue;

@@ -16,7 +16,7 @@ struct Stretch {
 
 template <typename Pixel>
 struct ChainShared {
-  Pixel regions[2][ChainArgs::kMaxRegion];
+  Pixel regions[2][ChainArgs::kMaxRegionBytes / sizeof(Pixel)];
   Stretch stretches[2][ChainArgs::kMaxSteps];
 };
 
@@ -24,7 +24,7 @@ KP_INLINE void trace_back(const ChainArgs& args, bool is_down, int tile, Stretch
   const auto axis_of = [&](int step) -> const rules::LevelAxis& {
     return is_down ? args.steps[step].down : args.steps[step].across;
   };
-  const int side = is_down ? int{ChainArgs::kHeight} : int{ChainArgs::kWidth};
+  const int side = is_down ? args.tile_height : args.tile_width;
   int begin = tile * side;
   int own_end = rules::Min<int>(begin + side, axis_of(args.step_count - 1).size);
   int end = own_end;
@@ -42,30 +42,43 @@ template <typename Pixel, typename Source>
 KP_INLINE void make_region(const Block& block, const ChainArgs& args, ChainShared<Pixel>& shared,
                            int index, const Source& pixel) {
   using Sum = rules::BlendSum<Pixel>;
-  constexpr int kLanes = 32;
   const ChainStep& step = args.steps[index];
   const Stretch& columns = shared.stretches[0][index];
   const Stretch& rows = shared.stretches[1][index];
-  const int left = columns.begin;
-  const int top = rows.begin;
-  const int width = columns.end - left;
-  const int bottom = rows.end;
-  const int own_bottom = rows.own_end;
-  u8* const level = open(block, args.levels) + step.offset;
+  // A thread keeps to one column.
+  const u32 width = columns.end - columns.begin;
+  const int rows_per_turn = ChainArgs::kThreads / width;
+  const int first_row = block.thread / width;
+  const int x = columns.begin + block.thread - first_row * width;
+  const int top = rows.begin + first_row;
+  const int bottom = first_row < rows_per_turn ? rows.end : 0;
+  const int written_bottom = x < columns.own_end ? rows.own_end : 0;
+
+  const rules::BlendTaps across = step.across.taps(x);
+  const auto blend_in = [&](int y) -> Sum {
+    return rules::blend<Sum>(pixel(across.first, y), pixel(across.second, y), across.weight);
+  };
   const s64 pitch = level_pitch(step.across.size, sizeof(Pixel));
-  for (int x = left + block.thread % kLanes; x < left + width; x += kLanes) {
-    const rules::BlendTaps across = step.across.taps(x);
-    const int written_bottom = x < columns.own_end ? own_bottom : 0;
-    const auto blend_in = [&](int y) -> Sum {
-      return rules::blend<Sum>(pixel(across.first, y), pixel(across.second, y), across.weight);
-    };
-#pragma unroll 2
-    for (int y = top + block.thread / kLanes; y < bottom; y += ChainArgs::kThreads / kLanes) {
-      const rules::BlendTaps down = step.down.taps(y);
-      const auto value = rules::blended_pixel<Pixel>(
+  u8* written = open(block, args.levels) + step.offset + top * pitch + x * sizeof(Pixel);
+  Pixel* kept = shared.regions[index % 2] + block.thread;
+  // All of a turn's loads come before its stores, which might otherwise have changed them.
+  constexpr int kUnrolled = 4;
+  for (int y = top; y < bottom;) {
+    Pixel values[kUnrolled];
+    KP_UNROLL
+    for (int i = 0; i < kUnrolled; ++i) {
+      const rules::BlendTaps down =
+          step.down.taps(rules::Min<int>(y + i * rows_per_turn, bottom - 1));
+      values[i] = rules::blended_pixel<Pixel>(
           rules::blend<Sum>(blend_in(down.first), blend_in(down.second), down.weight));
-      shared.regions[index % 2][(y - top) * width + x - left] = value;
-      if (y < written_bottom) reinterpret_cast<Pixel*>(level + y * pitch)[x] = value;
+    }
+    KP_UNROLL
+    for (const Pixel value : values) {
+      if (y < bottom) *kept = value;
+      if (y < written_bottom) *reinterpret_cast<Pixel*>(written) = value;
+      y += rows_per_turn;
+      kept += rows_per_turn * width;
+      written += rows_per_turn * pitch;
     }
   }
 }
@@ -73,7 +86,7 @@ KP_INLINE void make_region(const Block& block, const ChainArgs& args, ChainShare
 template <typename Pixel>
 KP_INLINE void make_chain(const Block& block, const ChainArgs& args, ChainShared<Pixel>& shared) {
   const int tiles_across =
-      divide_up<int>(args.steps[args.step_count - 1].across.size, ChainArgs::kWidth);
+      divide_up<int>(args.steps[args.step_count - 1].across.size, args.tile_width);
   if (block.thread == 0) trace_back(args, false, block.x % tiles_across, shared.stretches[0]);
   if (block.thread == 64) trace_back(args, true, block.x / tiles_across, shared.stretches[1]);
   block.barrier();

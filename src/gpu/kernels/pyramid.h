@@ -20,13 +20,13 @@ struct ChainStep {
 };
 
 // A block takes a tile of the chain's last level, and all that it comes from on the others.
-// Chosen with gpu/orb.
 struct ChainArgs {
   static constexpr int kThreads = 256;
-  static constexpr int kWidth = 32;
-  static constexpr int kHeight = 8;
   static constexpr int kMaxSteps = 7;
-  static constexpr int kMaxRegion = 3968;  // The pixels of a block on any level.
+  // Of a block's region on any level, which is at most kThreads wide.
+  static constexpr int kMaxRegionBytes = 12288;
+  int tile_width;
+  int tile_height;
   PlaneArg<const u8> source;
   ArrayArg<u8> levels;
   ChainStep steps[kMaxSteps];

@@ -1,6 +1,6 @@
-// The greedy walk of `min_distance`, for a ranked candidate on each thread at a time. It drops
-// those near a point kept earlier, and settles the rest among themselves in rounds: a candidate is
-// decided once all its better neighbours are.
+// The greedy walk of `min_distance`, for a ranked candidate on each thread at a time. Those that
+// are near no point kept earlier settle among themselves in rounds: a candidate is kept once no
+// better one near it is still open, and then closes those near it.
 #pragma once
 
 #include "gpu/kernels/dialect.h"
@@ -9,8 +9,6 @@
 namespace keenpoint::gpu {
 
 using rules::kNoNode;
-
-enum class Verdict : u8 { open, kept, dropped };
 
 // Points in linked lists, hashed by where they lie.
 struct PointTable {
@@ -27,27 +25,24 @@ struct PointTable {
     nodes[node] = {{place.x, place.y}, atomic_exchange(heads + buckets.own(place), node)};
   }
 
-  // Calls `visit(node)` for the points that are too near, until it returns true. The four lists are
+  // A point that is too near and is in one of the nodes below `end`, or kNoNode. The four lists are
   // walked in step, so that their loads are under way together.
-  template <typename Visit>
-  KP_INLINE bool any_near(Place place, Spacing spacing, const Visit& visit) const {
-    constexpr float kNowhere = __builtin_inff();
+  [[nodiscard]] KP_INLINE u32 find_near(Place place, Spacing spacing, u32 end = kNoNode) const {
     u32 lists[4];
     KP_UNROLL
     for (int i = 0; i < 4; ++i) lists[i] = heads[buckets.near(place, i)];
-    bool found = false;
-    while (!found && (lists[0] & lists[1] & lists[2] & lists[3]) != kNoNode) {
+    u32 found = kNoNode;
+    while (found == kNoNode && (lists[0] & lists[1] & lists[2] & lists[3]) != kNoNode) {
       PointNode others[4];
       KP_UNROLL
       for (int i = 0; i < 4; ++i) {
-        others[i] =
-            lists[i] != kNoNode ? nodes[lists[i]] : PointNode{{kNowhere, kNowhere}, kNoNode};
+        others[i] = lists[i] != kNoNode ? nodes[lists[i]] : PointNode{{0, 0}, kNoNode};
       }
       KP_UNROLL
       for (int i = 0; i < 4; ++i) {
-        if (rules::is_too_near(others[i].place.x - place.x, others[i].place.y - place.y, spacing)) {
-          found |= visit(lists[i]);
-        }
+        const bool is_near =
+            rules::is_too_near(others[i].place.x - place.x, others[i].place.y - place.y, spacing);
+        if (is_near && lists[i] < end) found = rules::Min<u32>(found, lists[i]);
         lists[i] = others[i].next;
       }
     }
@@ -55,65 +50,45 @@ struct PointTable {
   }
 };
 
-// Up to six threads' numbers, ten bits each, below a leading one.
-class Rivals {
- public:
-  [[nodiscard]] KP_INLINE bool is_empty() const { return bits_ == 1; }
-  [[nodiscard]] KP_INLINE bool is_full() const { return bits_ >> 60 != 0; }
-  KP_INLINE void push(u32 thread) { bits_ = bits_ << 10 | thread; }
-  KP_INLINE u32 pop() {
-    const u32 thread = bits_ % 1024;
-    bits_ >>= 10;
-    return thread;
-  }
-
- private:
-  u64 bits_ = 1;
-};
-
-// The candidates that the threads hold.
+// The candidates that the threads hold. Both tables are made anew in each round, so a crowd costs
+// only until its best point is kept.
 template <int Threads>
 struct Contest {
+  static constexpr int kKeptHeads = Threads / 2;
+
   PointNode nodes[Threads];
-  u32 heads[Threads];
-  Verdict verdicts[2][Threads];  // Rounds read one and write the other.
+  u32 open_heads[Threads];
+  u32 kept_heads[kKeptHeads];
+  u8 are_open[Threads];
 
   // The caller follows this with a barrier.
-  KP_INLINE void clear(const Block& block) { heads[block.thread] = kNoNode; }
+  KP_INLINE void clear(const Block& block) { open_heads[block.thread] = kNoNode; }
 
-  // Returns whether the thread's candidate is kept, and ends with a barrier. Each looks its better
-  // neighbours up once, and again only if there were too many to remember and those have all lost.
+  // Returns whether the thread's candidate is kept, and ends with a barrier.
   KP_INLINE bool settle(const Block& block, Place place, Spacing spacing, bool is_open) {
-    const PointTable table{{spacing, Threads}, heads, nodes};
+    const PointTable open{{spacing, Threads}, open_heads, nodes};
+    const PointTable kept{{spacing, kKeptHeads}, kept_heads, nodes};
     const auto self = static_cast<u32>(block.thread);
-    if (is_open) table.insert(self, place);
-    Verdict verdict = is_open ? Verdict::open : Verdict::dropped;
-    Rivals rivals;
-    bool has_more = true;
-    verdicts[0][self] = verdict;
-    for (int round = 0; block.any(verdict == Verdict::open); ++round) {
-      const Verdict* const known = verdicts[round % 2];
-      if (verdict == Verdict::open) {
-        Rivals open;
-        bool lost = false;
-        const auto meet = [&](u32 rival) {
-          lost |= known[rival] == Verdict::kept;
-          if (known[rival] == Verdict::open) open.push(rival);
-        };
-        while (!rivals.is_empty()) meet(rivals.pop());
-        if (has_more && open.is_empty() && !lost) {
-          has_more = table.any_near(place, spacing, [&](u32 other) {
-            if (other < self && !open.is_full()) meet(other);
-            return lost || open.is_full();
-          });
-        }
-        rivals = open;
-        verdict = lost ? Verdict::dropped : (open.is_empty() ? Verdict::kept : Verdict::open);
-      }
-      verdicts[1 - round % 2][self] = verdict;
-      block.rejoin();
+    u32 blocker = kNoNode;
+    bool is_kept = false;
+    const auto enter = [&] {
+      are_open[self] = is_open ? 1 : 0;
+      if (is_open) open.insert(self, place);
+    };
+    for (enter(); block.any(is_open); block.rejoin()) {
+      if (is_open && (blocker == kNoNode || are_open[blocker] == 0))
+        blocker = open.find_near(place, spacing, self);
+      if (block.thread < kKeptHeads) kept_heads[block.thread] = kNoNode;
+      block.barrier();
+      open_heads[self] = kNoNode;
+      const bool wins = is_open && blocker == kNoNode;
+      if (wins) kept.insert(self, place);
+      block.barrier();
+      is_kept = is_kept || wins;
+      is_open = is_open && !wins && kept.find_near(place, spacing) == kNoNode;
+      enter();
     }
-    return verdict == Verdict::kept;
+    return is_kept;
   }
 };
 

@@ -63,8 +63,7 @@ KP_INLINE bool keep_spaced(const Block& block, const ThinArgs<Threads>& args,
   if constexpr (Spaced == Record::none) return is_open;
   shared.contest.clear(block);
   block.barrier();
-  is_open =
-      is_open && (is_first || !spaced.any_near(place, args.spacing, [](u32) { return true; }));
+  is_open = is_open && (is_first || spaced.find_near(place, args.spacing) == kNoNode);
   const bool keep = shared.contest.settle(block, place, args.spacing, is_open);
   if (keep) {
     const u32 node = atomic_add(&shared.spaced_count, 1);
