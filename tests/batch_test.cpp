@@ -71,9 +71,9 @@ TEST(Batch, GivesABlankASquareAndNoiseOfThreeSizesAsOnTheirOwn) {
 
 TEST(Batch, TakesMoreTasksThanOneLaunchHolds) {
   Random random(1);
-  std::vector<Grey> pictures(tests_few() ? 12 : 75);
+  std::vector<Grey> pictures(tests_few() ? 12 : 140);
   for (Grey& picture : pictures)
-    picture = any_picture(random.between(1, 280), random.between(1, 150), random);
+    picture = any_picture(random.between(1, 200), random.between(1, 110), random);
   expect_each_as_on_its_own(pictures);
 }
 

@@ -16,7 +16,7 @@ using Notes = std::vector<std::string>;
 
 // The arguments of every kernel here. Four fit a launch.
 struct Tag {
-  std::array<char, 800> letter;
+  std::array<char, 640> letter;
 };
 
 // A note names the kernel, and then each job's letter, first block and grid.
@@ -29,7 +29,7 @@ class NoteTaker final : public Runtime {
       notes_.push_back(concat(launch.kernel, " ", static_cast<char>(arguments[0])));
       return;
     }
-    Jobs<Tag> jobs{};
+    JobsWithin<Tag, kHipJobBytes> jobs{};
     ASSERT_EQ(arguments.size(), sizeof jobs);
     std::memcpy(&jobs, arguments.data(), sizeof jobs);
     std::string& note = notes_.emplace_back(concat(launch.kernel, " ", launch.grid.x, ":"));
@@ -40,7 +40,7 @@ class NoteTaker final : public Runtime {
   }
   void wait() override { notes_.emplace_back("wait"); }
   [[nodiscard]] bool has_kernel(std::string_view kernel) override { return kernel != "lone_jobs"; }
-  [[nodiscard]] bool takes_jobs() const override { return true; }
+  [[nodiscard]] std::size_t job_bytes() const override { return kHipJobBytes; }
 
   void begin_call() override {}
   void end_call() noexcept override {}
@@ -88,6 +88,28 @@ TEST_F(Merging, LeavesApartWhatCannotShareAGrid) {
     launch("mark", i, {1, 1, static_cast<u32>(i + 1)});
   });
   EXPECT_EQ(notes_, (Notes{"lone a", "lone b", "mark a", "mark b"}));
+}
+
+TEST_F(Merging, JoinsTheTasksOfItsTasks) {
+  runtime_.side_by_side(2, [&](std::size_t i) {
+    runtime_.side_by_side(2, [&](std::size_t level) {
+      launch("respond", 2 * i + level);
+      launch("mark", 2 * i + level);
+    });
+    launch("mark", i);
+  });
+  EXPECT_EQ(notes_,
+            (Notes{"respond_jobs 4: a0+1x1 b1+1x1 c2+1x1 d3+1x1",
+                   "mark_jobs 4: a0+1x1 b1+1x1 c2+1x1 d3+1x1", "mark_jobs 2: a0+1x1 b1+1x1"}));
+}
+
+TEST_F(Merging, StartsTheGpuEarlyButKeepsTheLaterStepsTogether) {
+  runtime_.side_by_side(9, [&](std::size_t i) {
+    launch("lone", i, {100, 1, 1});
+    if (i % 8 == 0) launch("emit", i);
+    EXPECT_EQ(notes_.size(), i < 8 ? 0 : 8);
+  });
+  EXPECT_EQ(notes_.back(), "emit_jobs 2: a0+1x1 i1+1x1");
 }
 
 TEST_F(Merging, LaunchesWhatItHoldsBeforeAWait) {

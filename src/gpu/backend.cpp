@@ -9,7 +9,7 @@ namespace keenpoint::gpu {
 namespace {
 
 // Once the tasks of a batch have taken so much, the next ones use it again.
-constexpr std::size_t kMostBatchScratch = 512 << 20;
+constexpr std::size_t kMostBatchScratch = 1 << 30;
 
 }  // namespace
 
@@ -47,7 +47,7 @@ void GpuBackend::wait() {
 }
 
 void GpuBackend::run_batch(Context& context, std::size_t count, const BatchTask& task) {
-  if (is_in_batch_ || !runtime_->takes_jobs()) {
+  if (is_in_batch_ || runtime_->job_bytes() == 0) {
     for (std::size_t i = 0; i < count; ++i) task(context, i);
     return;
   }
@@ -56,7 +56,6 @@ void GpuBackend::run_batch(Context& context, std::size_t count, const BatchTask&
   try {
     deliveries_.restart(true);
     workspace().pack();
-    runtime_->overlap_launches();
     runtime_->side_by_side(count, [&](std::size_t i) {
       if (workspace().packed_bytes() > kMostBatchScratch) reuse_scratch();
       task(context, i);
@@ -71,7 +70,7 @@ void GpuBackend::run_batch(Context& context, std::size_t count, const BatchTask&
 
 void GpuBackend::reuse_scratch() {
   runtime_->flush();
-  deliveries_.complete();
+  deliveries_.release_scratch();
   workspace().rewind();
   workspace().pack();
 }

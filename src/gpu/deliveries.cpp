@@ -1,5 +1,6 @@
 #include "gpu/deliveries.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace keenpoint::gpu {
@@ -31,10 +32,13 @@ void Deliveries::add(const Destination& list) {
 void Deliveries::complete() {
   if (lists_.empty()) return;
   const std::byte* const mail = collect();
-  bool is_downloading = false;
-  for (const Destination& list : lists_) is_downloading |= list.hand_over(mail);
+  for (const Destination& list : lists_) list.hand_over(mail);
+  if (std::ranges::any_of(lists_, &Destination::is_in_scratch)) runtime_.wait();
   lists_.clear();
-  if (is_downloading) runtime_.wait();
+}
+
+void Deliveries::release_scratch() {
+  if (std::ranges::any_of(lists_, &Destination::is_in_scratch)) complete();
 }
 
 }  // namespace keenpoint::gpu

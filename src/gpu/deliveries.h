@@ -23,6 +23,8 @@ class Deliveries {
 
   void add(const Destination& list);
   void complete();
+  // Completes them if any is waiting in scratch memory.
+  void release_scratch();
 
  private:
   Runtime& runtime_;

@@ -82,7 +82,7 @@ void Destination::deliver() const {
   if (counts_on_host_) gpu_.deliveries().add(*this);
 }
 
-bool Destination::hand_over(const std::byte* mail) const {
+void Destination::hand_over(const std::byte* mail) const {
   for (int image = 0; image < batch_; ++image) {
     const PointCount count = counts_in(mail)[image];
     if (!points_on_host_) {
@@ -101,7 +101,6 @@ bool Destination::hand_over(const std::byte* mail) const {
       }
     }
   }
-  return points_on_host_ && !points_in_mail_;
 }
 
 }  // namespace keenpoint::gpu

@@ -32,8 +32,9 @@ class Destination {
   // Brings to the host what the caller wants there: at once, or when its batch of tasks ends.
   void deliver() const;
 
-  // Does that from the collected mailbox. Returns whether it has started any copy.
-  [[nodiscard]] bool hand_over(const std::byte* mail) const;
+  // Does that from the collected mailbox. Points that are in scratch memory need a wait after it.
+  void hand_over(const std::byte* mail) const;
+  [[nodiscard]] bool is_in_scratch() const { return points_on_host_ && !points_in_mail_; }
 
  private:
   void take_scratch(Field field);

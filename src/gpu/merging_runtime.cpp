@@ -1,6 +1,7 @@
 #include "gpu/merging_runtime.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -10,11 +11,13 @@
 namespace keenpoint::gpu {
 namespace {
 
-// The first groups are small, so that the GPU is soon at work. Chosen with gpu/mixed_batch.
-constexpr std::size_t kFirstGroup = 8;
+// After so many tasks, and again each time their number doubles, the GPU gets its first steps to do
+// while the host goes on. Chosen with gpu/mixed_batch.
+constexpr std::size_t kHeadStart = 8;
+constexpr u64 kHeadStartBlocks = 256;
 
 // So many blocks fill any GPU alone, and kMaxJobs of them still fit a grid.
-constexpr u64 kMostMergedBlocks = 1 << 17;
+constexpr u64 kMostMergedBlocks = 1 << 15;
 
 u64 blocks_of(const Launch& launch) { return u64{launch.grid.x} * launch.grid.y; }
 
@@ -28,24 +31,46 @@ bool can_merge(const Launch& a, const Launch& b) {
 MergingRuntime::MergingRuntime(std::unique_ptr<Runtime> device) : device_(std::move(device)) {}
 
 void MergingRuntime::side_by_side(std::size_t count, Task<std::size_t> task) {
-  if (count == 1 || is_holding() || !takes_jobs()) {
+  if (count == 1 || job_bytes() == 0) {
     for (std::size_t i = 0; i < count; ++i) task(i);
     return;
   }
+  if (is_holding()) return run_within_task(count, task);
   try {
-    for (std::size_t i = 0; i < count; forget_steps()) {
-      const std::size_t group =
-          std::min(std::clamp<std::size_t>(i, kFirstGroup, kMaxJobs), count - i);
-      crowd_ = static_cast<int>(group);
-      for (const std::size_t end = i + group; i < end; ++i) {
-        queues_.push_back({steps_.size(), steps_.size()});
-        task(i);
-      }
-      flush();
+    for (std::size_t first = 0; first < count; first += kMaxJobs) {
+      run_group(first, std::min<std::size_t>(count - first, kMaxJobs), task);
     }
   } catch (...) {
     forget_steps();
     throw;
+  }
+}
+
+void MergingRuntime::run_group(std::size_t first, std::size_t count, Task<std::size_t> task) {
+  crowd_ = static_cast<int>(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i >= kHeadStart && std::has_single_bit(i)) launch_until(kHeadStartBlocks);
+    queues_.push_back({steps_.size(), steps_.size()});
+    task(first + i);
+  }
+  flush();
+  forget_steps();
+}
+
+// The tasks' first steps come together in the queue at hand, then their second, and so on.
+void MergingRuntime::run_within_task(std::size_t count, Task<std::size_t> task) {
+  const std::size_t begin = steps_.size();
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t first = steps_.size();
+    task(i);
+    for (std::size_t step = first; step < steps_.size(); ++step) steps_[step].turn = step - first;
+  }
+  const std::span held = std::span(steps_).subspan(std::max(begin, queues_.back().next));
+  std::ranges::sort(held, {},
+                    [](const Step& step) { return std::pair(step.turn, step.first_byte); });
+  for (std::size_t i = 0; i < held.size(); ++i) {
+    held[i].is_joined =
+        i > 0 && held[i].turn == held[i - 1].turn && can_merge(held[i].launch, held[i - 1].launch);
   }
 }
 
@@ -90,19 +115,21 @@ const void* MergingRuntime::collect(std::size_t bytes) {
   return device_->collect(bytes);
 }
 
-void MergingRuntime::flush() {
+void MergingRuntime::launch_until(u64 blocks) {
   const auto steps_left = [](const Queue& queue) { return queue.end - queue.next; };
-  while (is_holding()) {
+  for (u64 launched = 0; is_holding() && launched < blocks;) {
     // The longest queue leads, so that the others wait for it where it has a step more.
-    Queue& leader = *std::ranges::max_element(queues_, {}, steps_left);
+    const Queue& leader = *std::ranges::max_element(queues_, {}, steps_left);
     if (steps_left(leader) == 0) return;
     const Launch& launch = steps_[leader.next].launch;
     alike_.clear();
     for (Queue& queue : queues_) {
-      if (&queue == &leader ||
-          (steps_left(queue) > 0 && can_merge(steps_[queue.next].launch, launch))) {
+      if (steps_left(queue) == 0) continue;
+      if (&queue != &leader && !can_merge(steps_[queue.next].launch, launch)) continue;
+      do {
+        launched += blocks_of(steps_[queue.next].launch);
         alike_.push_back(&steps_[queue.next++]);
-      }
+      } while (steps_left(queue) > 0 && steps_[queue.next].is_joined);
     }
     launch_merged(alike_);
   }
@@ -113,7 +140,7 @@ void MergingRuntime::launch_merged(std::span<const Step* const> steps) {
   std::string& name = job_kernels_[kernel];
   if (name.empty()) name = std::string(kernel) + "_jobs";
   const std::size_t most =
-      steps.size() > 1 && has_kernel(name) ? jobs_per_launch(steps.front()->bytes) : 1;
+      steps.size() > 1 && has_kernel(name) ? jobs_per_launch(job_bytes(), steps.front()->bytes) : 1;
   for (std::size_t launches = divide_up(steps.size(), most); launches > 0; --launches) {
     const std::size_t count = steps.size() / launches;
     if (const Step& step = *steps.front(); count == 1) {
@@ -127,7 +154,7 @@ void MergingRuntime::launch_merged(std::span<const Step* const> steps) {
 
 void MergingRuntime::launch_jobs(std::string_view kernel, std::span<const Step* const> steps) {
   const std::size_t bytes = steps.front()->bytes;
-  jobs_.resize(sizeof(JobTable) + bytes * jobs_per_launch(bytes));
+  jobs_.resize(sizeof(JobTable) + bytes * jobs_per_launch(job_bytes(), bytes));
   JobTable table{};
   std::ranges::fill(table.first_blocks, ~0U);
   Launch launch = steps.front()->launch;

@@ -17,11 +17,11 @@ class MergingRuntime final : public Runtime {
   explicit MergingRuntime(std::unique_ptr<Runtime> device);
 
   // Runs `task(i)` for each i below `count`. The launches of one task keep their order, but no task
-  // may depend on another or use its scratch memory. Within a task, further ones run in turn.
+  // may depend on another or use its scratch memory. A task may have tasks of its own.
   void side_by_side(std::size_t count, Task<std::size_t> task);
 
   // Launches what has been held back.
-  void flush();
+  void flush() { launch_until(~u64{0}); }
 
   // How many tasks a launch is likely to share the GPU with, its own included.
   [[nodiscard]] int crowd() const { return crowd_; }
@@ -32,11 +32,10 @@ class MergingRuntime final : public Runtime {
   [[nodiscard]] bool has_kernel(std::string_view kernel) override {
     return device_->has_kernel(kernel);
   }
-  [[nodiscard]] bool takes_jobs() const override { return device_->takes_jobs(); }
+  [[nodiscard]] std::size_t job_bytes() const override { return device_->job_bytes(); }
   [[nodiscard]] int multiprocessors() const override { return device_->multiprocessors(); }
   u64 bind(Address address) override { return device_->bind(address); }
   void forget_bindings() override { device_->forget_bindings(); }
-  void overlap_launches() override { device_->overlap_launches(); }
   void close() override { device_->close(); }
   MutableAddress mailbox() override { return device_->mailbox(); }
 
@@ -53,6 +52,8 @@ class MergingRuntime final : public Runtime {
     Launch launch;
     std::size_t first_byte;
     std::size_t bytes;
+    std::size_t turn = 0;    // Within a task's own task.
+    bool is_joined = false;  // It can run beside the step before it.
   };
   // The steps of one task that are still to be launched.
   struct Queue {
@@ -61,7 +62,11 @@ class MergingRuntime final : public Runtime {
   };
 
   [[nodiscard]] bool is_holding() const { return !queues_.empty(); }
+  void run_group(std::size_t first, std::size_t count, Task<std::size_t> task);
+  void run_within_task(std::size_t count, Task<std::size_t> task);
   void forget_steps();
+  // Launches held steps until there are none, or they have had so many blocks.
+  void launch_until(u64 blocks);
   void launch_merged(std::span<const Step* const> steps);
   void launch_jobs(std::string_view kernel, std::span<const Step* const> steps);
 

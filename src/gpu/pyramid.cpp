@@ -52,7 +52,6 @@ Pyramid::Pyramid(const Launcher& gpu, const ImageView& image, std::span<const Le
   // Every level takes several arrays, and an OpenCL kernel has room for few buffers.
   gpu.workspace().pack();
   memory_ = gpu.workspace().take_bytes(image_bytes_ * image.shape.batch);
-  gpu.runtime().overlap_launches();
   for (int first = 1; first < count;) first += launch_chain(gpu, first);
 }
 

@@ -54,8 +54,8 @@ class Runtime {
 
   // Whether this device can run a kernel that only some can. Its name lasts, as in Launch.
   [[nodiscard]] virtual bool has_kernel(std::string_view kernel) = 0;
-  // Whether kernels have the entry points that take Jobs.
-  [[nodiscard]] virtual bool takes_jobs() const { return false; }
+  // The room for the arguments of the entry points that take Jobs, or 0 if there are none.
+  [[nodiscard]] virtual std::size_t job_bytes() const { return 0; }
   [[nodiscard]] virtual int multiprocessors() const = 0;
 
   // The form in which this call's kernels take an address.
@@ -66,9 +66,8 @@ class Runtime {
   // Either side may be host memory, which is free again on return unless the caller pinned it.
   virtual void copy(Address from, MutableAddress to, std::size_t bytes) = 0;
   virtual void clear(MutableAddress words, std::size_t count) = 0;
+  // A kernel may be started while the one before it finishes, but then waits for that by itself.
   virtual void launch(const Launch& launch, std::span<const std::byte> arguments) = 0;
-  // Until the call ends, a kernel may be started while the one before it finishes.
-  virtual void overlap_launches() {}
   virtual void wait() = 0;
   // Comes before the workspace is freed.
   virtual void close() { wait(); }

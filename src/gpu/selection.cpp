@@ -14,6 +14,7 @@ namespace {
 // The host does not know a list's length, so grids are capped and their blocks loop. These fill an
 // H100 once; a batch shares them, down to the least. Chosen with gpu/good_features.
 constexpr u32 kEmitBlocks = 264;
+constexpr u32 kScoreBlocks = 1056;
 constexpr u32 kSortBlocks = 264;
 constexpr u32 kMergeBlocks = 1056;
 constexpr int kLeastShare = 8;
@@ -45,7 +46,8 @@ class Selector {
   Destination run(const PointSink& sink, const Rescoring* rescoring) {
     const Destination destination(gpu_, sink, list_.limit, batch_, plan_.level_count() > 1);
     list_.out = destination.points();
-    emit(rescoring);
+    emit();
+    if (rescoring != nullptr) rescore(*rescoring);
     if (plan_.ranked) rank();
     if (is_thinned()) thin();
     if (plan_.quotas > 0) apply_quotas();
@@ -80,7 +82,7 @@ class Selector {
     }
   }
 
-  void emit(const Rescoring* rescoring) const {
+  void emit() const {
     const auto bands_of = [&](int level) {
       return divide_up<u32>(plan_.levels[level].height, kBandHeight);
     };
@@ -100,7 +102,7 @@ class Selector {
       for (int level = 0; level < plan_.level_count(); ++level) all_blocks += blocks_of(level);
       gpu_.for_each_level(plan_.level_count(), [&](int level) {
         const LevelMarks& own = search_.level(level);
-        const ImageView scores = rescoring ? rescoring->pyramid.pixels(level) : own.marked.scores;
+        const ImageView& scores = own.marked.scores;
         gpu_.launch(kernel, grid_of(blocks_of(level)),
                     EmitArgs<threads()>{.list = list_,
                                         .level = plan_.levels[level],
@@ -112,27 +114,29 @@ class Selector {
                                         .all_counts_size = search_.counts_size,
                                         .first_count = own.first_count,
                                         .scores = gpu_.plane<const u8>(scores),
-                                        .score_type = scores.type,
-                                        .k = rescoring ? rescoring->response.k : 0,
-                                        .scale = rescoring ? rescoring->response.scale : 0});
+                                        .score_type = scores.type});
       });
     };
-    with_widest<kEmitThreads>(rescoring ? KernelPair{"emit_harris", "emit_harris_narrow"}
-                                        : KernelPair{"emit_scores", "emit_scores_narrow"},
-                              launch);
+    with_widest<kEmitThreads>({"emit_list", "emit_list_narrow"}, launch);
+  }
+
+  [[nodiscard]] Grid grid_for_keys(u32 keys_per_block, u32 most_blocks) const {
+    return grid_of(
+        std::min(divide_up(search_.most_marks(), keys_per_block), most_blocks / sharers_));
+  }
+
+  void rescore(const Rescoring& by) const {
+    gpu_.launch("orb_score", grid_for_keys(OrbScoreArgs::kThreads, kScoreBlocks),
+                OrbScoreArgs{by.pyramid.argument(gpu_), list_.state, list_.keys[0], by.response});
   }
 
   void rank() const {
-    const u32 most = search_.most_marks();
-    const auto grid = [&](u32 keys_per_block, u32 most_blocks) {
-      return grid_of(std::min(divide_up(most, keys_per_block), most_blocks / sharers_));
-    };
     with_widest<kSortThreads>(
         {"rank_sort", "rank_sort_narrow"}, [&](std::string_view kernel, auto threads) {
-          gpu_.launch(kernel, grid(kRunLength, kSortBlocks), SortArgs<threads()>{list_});
+          gpu_.launch(kernel, grid_for_keys(kRunLength, kSortBlocks), SortArgs<threads()>{list_});
         });
-    for (int pass = 0; run_length_before(pass) < most; ++pass) {
-      gpu_.launch("rank_merge", grid(MergeArgs::kKeysPerBlock, kMergeBlocks),
+    for (int pass = 0; run_length_before(pass) < search_.most_marks(); ++pass) {
+      gpu_.launch("rank_merge", grid_for_keys(MergeArgs::kKeysPerBlock, kMergeBlocks),
                   MergeArgs{list_, pass});
     }
   }
@@ -183,7 +187,6 @@ class Selector {
 
 Destination select(const Launcher& gpu, const SelectionPlan& plan, const PointSink& sink,
                    Marker mark, const Rescoring* rescoring) {
-  gpu.runtime().overlap_launches();
   const Search search(gpu, plan, mark);
   return Selector(gpu, plan, search).run(sink, rescoring);
 }

@@ -12,6 +12,9 @@
 
 namespace keenpoint::gpu {
 
+template <typename Args>
+using Jobs = JobsWithin<Args, kCudaJobBytes>;
+
 // From sm_90 on a kernel can be started while the one before it finishes. Every kernel calls this
 // before it touches memory that another may write.
 KP_INLINE void await_earlier_kernels() {

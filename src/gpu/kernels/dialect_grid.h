@@ -8,7 +8,7 @@
 #define KP_TABLE static __device__ const
 #define KP_UNROLL_BARRIERS KP_UNROLL
 
-// The vendor's dialect defines KP_ENTRY(name, Args, Shared, parameter) and KP_PROLOGUE.
+// The vendor's dialect defines Jobs, KP_ENTRY(name, Args, Shared, parameter) and KP_PROLOGUE.
 #define KP_LONE_KERNEL(name, Args, Shared, ...) \
   KP_ENTRY(name, Args, Shared, Args args) {     \
     __shared__ Shared shared;                   \

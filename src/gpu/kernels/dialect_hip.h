@@ -16,6 +16,9 @@
 
 namespace keenpoint::gpu {
 
+template <typename Args>
+using Jobs = JobsWithin<Args, kHipJobBytes>;
+
 struct HipLanes : GridThread {
   // ROCm 7 has dropped the first macro, and ROCm 5 lacks the second.
 #if defined(__AMDGCN_WAVEFRONT_SIZE)

@@ -5,7 +5,6 @@
 #include "gpu/kernels/dialect.h"
 
 #include "gpu/kernels/list.h"
-#include "rules/orb.h"
 
 namespace keenpoint::gpu {
 
@@ -65,45 +64,9 @@ KP_INLINE void keep_strongest(const Block& block, const ListArg& list, u32 found
   }
 }
 
-// The response by which ORB ranks a pixel that is at least 12 pixels inside its level.
-KP_INLINE s32 harris_order(const Plane<const u8>& pixels, int x, int y, float k, float scale) {
-  constexpr int kSide = rules::kOrbBlock;
-  s32 smoothed[kSide + 2][kSide];
-  s32 derived[kSide + 2][kSide];
-  s32 sums[3] = {};
-  KP_UNROLL
-  for (int row = 0; row < kSide + 2; ++row) {
-    // Two aligned words hold the row's nine pixels, and cost far less than nine scattered loads.
-    const u8* const first = pixels.row(y - kSide / 2 - 1 + row) + x - kSide / 2 - 1;
-    const auto skipped = static_cast<int>(reinterpret_cast<u64>(first) % 8);
-    const u64* const words = reinterpret_cast<const u64*>(first - skipped);
-    const u64 shifted[2] = {words[0] >> (8 * skipped) | words[1] << (63 - 8 * skipped) << 1,
-                            words[1] >> (8 * skipped)};
-    KP_UNROLL
-    for (int column = 0; column < kSide; ++column) {
-      const auto pixel = [&](int dx) -> s32 {
-        const int i = column + 1 + dx;
-        return shifted[i / 8] >> (i % 8 * 8) & 0xFF;
-      };
-      smoothed[row][column] = rules::smooth<3>(pixel);
-      derived[row][column] = rules::derive<3>(pixel);
-      if (row < 2) continue;
-      const s32 gx = rules::smooth<3>([&](int dy) -> s32 { return derived[row - 1 + dy][column]; });
-      const s32 gy =
-          rules::derive<3>([&](int dy) -> s32 { return smoothed[row - 1 + dy][column]; });
-      sums[0] += gx * gx;
-      sums[1] += gx * gy;
-      sums[2] += gy * gy;
-    }
-  }
-  const ResponsePlan plan{CornerMethod::harris, 3, kSide, k, scale, 0};
-  return rules::order_of(rules::corner_response<CornerMethod::harris, float>(
-      static_cast<float>(sums[0]), static_cast<float>(sums[1]), static_cast<float>(sums[2]), plan));
-}
-
-template <int Threads, bool ByHarris>
-KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args,
-                         EmitShared<Threads>& shared) {
+template <int Threads>
+KP_INLINE void emit_marks(const Block& block, const EmitArgs<Threads>& args,
+                          EmitShared<Threads>& shared) {
   const ListArg& list = args.list;
   const Plane<const u8> scores = open(block, args.scores);
   const u32 tiles_across = divide_up<u32>(scores.width, kTileWidth);
@@ -150,8 +113,7 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args,
       const u32 index = first + shared.marks[i] / 32;
       const auto x = static_cast<int>(index % pitch * 32 + shared.marks[i] % 32);
       const auto y = static_cast<int>(index / pitch);
-      const s32 order = ByHarris ? harris_order(scores, x, y, args.k, args.scale)
-                                 : order_at(scores, args.score_type, x, y);
+      const s32 order = order_at(scores, args.score_type, x, y);
       if (list.is_ranked != 0 || overflows) {
         keys_after(block, list, 0)[next + i] =
             rules::make_key(order, args.level.first + static_cast<u32>(y) * scores.width + x);
@@ -175,13 +137,8 @@ KP_INLINE void emit_list(const Block& block, const EmitArgs<Threads>& args,
   keep_strongest<Threads>(block, list, found, shared);
 }
 
-#define KP_EMIT_KERNELS(name, by_harris)                                         \
-  KP_KERNEL(name, EmitArgs<kEmitThreads>, EmitShared<kEmitThreads>,              \
-            emit_list<kEmitThreads, by_harris>)                                  \
-  KP_KERNEL(name##_narrow, EmitArgs<kNarrowThreads>, EmitShared<kNarrowThreads>, \
-            emit_list<kNarrowThreads, by_harris>)
-
-KP_EMIT_KERNELS(emit_scores, false)
-KP_EMIT_KERNELS(emit_harris, true)
+KP_KERNEL(emit_list, EmitArgs<kEmitThreads>, EmitShared<kEmitThreads>, emit_marks<kEmitThreads>)
+KP_KERNEL(emit_list_narrow, EmitArgs<kNarrowThreads>, EmitShared<kNarrowThreads>,
+          emit_marks<kNarrowThreads>)
 
 }  // namespace keenpoint::gpu

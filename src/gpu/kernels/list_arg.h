@@ -47,9 +47,6 @@ struct EmitArgs {
   u32 first_count;  // This level's.
   PlaneArg<const u8> scores;
   PixelType score_type;
-  // For ORB, `scores` is the level's pixels, and these two are of their Harris response.
-  float k;
-  float scale;
 };
 
 template <int Threads>

@@ -1,8 +1,9 @@
-// A block copies a point's patch and blurs it down the columns. Each thread then finishes the blur
-// only at the two pixels of its bit.
+// To describe a point, a block copies its patch and blurs it down the columns. Each thread then
+// finishes the blur only at the two pixels of its bit.
 
 #include "gpu/kernels/dialect.h"
 
+#include "gpu/kernels/list.h"
 #include "gpu/kernels/orb.h"
 #include "gpu/kernels/pyramid.h"
 #include "rules/border.h"
@@ -31,6 +32,61 @@ struct OrbShared {
   float given_angle;
 };
 
+KP_INLINE Plane<const u8> level_pixels(const Block& block, const PyramidArg& pyramid, int level) {
+  if (level == 0) return open(block, pyramid.first);
+  const LevelPlace& place = pyramid.levels[level];
+  return {const_cast<u8*>(open(block, pyramid.others)) + u64{place.offset} * kLevelAlignment,
+          level_pitch(place.width, 1), place.width, place.height};
+}
+
+// The response by which ORB ranks a pixel that is at least 12 pixels inside its level.
+KP_INLINE s32 harris_order(const Plane<const u8>& pixels, int x, int y, const ResponsePlan& plan) {
+  constexpr int kBlock = rules::kOrbBlock;
+  s32 smoothed[kBlock + 2][kBlock];
+  s32 derived[kBlock + 2][kBlock];
+  s32 sums[3] = {};
+  KP_UNROLL
+  for (int row = 0; row < kBlock + 2; ++row) {
+    // Two aligned words hold the row's nine pixels, and cost far less than nine scattered loads.
+    const u8* const first = pixels.row(y - kBlock / 2 - 1 + row) + x - kBlock / 2 - 1;
+    const auto skipped = static_cast<int>(reinterpret_cast<u64>(first) % 8);
+    const u64* const words = reinterpret_cast<const u64*>(first - skipped);
+    const u64 shifted[2] = {words[0] >> (8 * skipped) | words[1] << (63 - 8 * skipped) << 1,
+                            words[1] >> (8 * skipped)};
+    KP_UNROLL
+    for (int column = 0; column < kBlock; ++column) {
+      const auto pixel = [&](int dx) -> s32 {
+        const int i = column + 1 + dx;
+        return shifted[i / 8] >> (i % 8 * 8) & 0xFF;
+      };
+      smoothed[row][column] = rules::smooth<3>(pixel);
+      derived[row][column] = rules::derive<3>(pixel);
+      if (row < 2) continue;
+      const s32 gx = rules::smooth<3>([&](int dy) -> s32 { return derived[row - 1 + dy][column]; });
+      const s32 gy =
+          rules::derive<3>([&](int dy) -> s32 { return smoothed[row - 1 + dy][column]; });
+      sums[0] += gx * gx;
+      sums[1] += gx * gy;
+      sums[2] += gy * gy;
+    }
+  }
+  return rules::order_of(rules::corner_response<CornerMethod::harris, float>(
+      static_cast<float>(sums[0]), static_cast<float>(sums[1]), static_cast<float>(sums[2]), plan));
+}
+
+KP_INLINE void score_keys(const Block& block, const OrbScoreArgs& args, NoShared& /*shared*/) {
+  constexpr u64 kKeys = OrbScoreArgs::kThreads;
+  const ListState& state = *open(block, args.state);
+  Key* const keys = open(block, args.keys);
+  for (u64 i = kKeys * block.x + block.thread; i < state.found; i += kKeys * block.count_x) {
+    const int level = rules::level_of(keys[i], state.levels, args.pyramid.count);
+    const rules::Candidate point = rules::read_key(keys[i], state.levels[level]);
+    keys[i] = rules::make_key(
+        harris_order(level_pixels(block, args.pyramid, level), point.x, point.y, args.plan),
+        static_cast<u32>(keys[i]));
+  }
+}
+
 // One thread reads the point, which may be in host memory.
 KP_INLINE void read_point(const Block& block, const OrbArgs& args, u64 point, OrbShared& shared) {
   const Plane<const u8> frame = open(block, args.pyramid.first);
@@ -55,12 +111,7 @@ KP_INLINE void read_point(const Block& block, const OrbArgs& args, u64 point, Or
 
 // Also sums the moments of its disc.
 KP_INLINE void copy_patch(const Block& block, const PyramidArg& pyramid, OrbShared& shared) {
-  Plane<const u8> level = open(block, pyramid.first);
-  if (shared.level > 0) {
-    const LevelPlace& place = pyramid.levels[shared.level];
-    level = {const_cast<u8*>(open(block, pyramid.others)) + u64{place.offset} * kLevelAlignment,
-             level_pitch(place.width, 1), place.width, place.height};
-  }
+  const Plane<const u8> level = level_pixels(block, pyramid, shared.level);
   constexpr int kRowsPerStep = kThreads / kSide;
   constexpr int kSteps = divide_up(kSide, kRowsPerStep);
   if (block.thread >= kRowsPerStep * kSide) return;
@@ -154,6 +205,7 @@ KP_INLINE void describe_points(const Block& block, const OrbArgs& args, OrbShare
   }
 }
 
+KP_KERNEL(orb_score, OrbScoreArgs, NoShared, score_keys)
 KP_KERNEL(orb_describe, OrbArgs, OrbShared, describe_points)
 
 }  // namespace keenpoint::gpu

@@ -1,4 +1,4 @@
-// The arguments of the kernel that gives ORB's angles and descriptors.
+// The arguments of ORB's own kernels.
 #pragma once
 
 #include "gpu/kernels/arguments.h"
@@ -17,6 +17,15 @@ struct PyramidArg {
   ArrayArg<const u8> others;
   LevelPlace levels[kLevelSlots];
   int count;
+};
+
+// Puts the Harris response in each key.
+struct OrbScoreArgs {
+  static constexpr int kThreads = 128;
+  PyramidArg pyramid;
+  ArrayArg<ListState> state;
+  ArrayArg<u64> keys;
+  ResponsePlan plan;
 };
 
 // A block takes a point, and a thread one of its bits.

@@ -72,33 +72,50 @@ struct MergeShared {
   u32 counts[kSearchers][MergeArgs::kKeysPerBlock];
 };
 
-// Counts the greater keys in every `kSearchers`th run. The searches go in step, so that their loads
-// are under way together.
+// Counts the greater keys in `Runs` runs, every `kSearchers`th from the first. The searches go in
+// step, so that their loads are under way together.
+template <int Runs>
 KP_INLINE u32 count_greater(const Key* keys, u32 count, u32 run_length, u32 useful, int first_run,
                             Key key) {
-  u32 starts[kRunsPerSearcher];
-  u32 lengths[kRunsPerSearcher];
-  u32 greater[kRunsPerSearcher] = {};
-  KP_UNROLL
-  for (int i = 0; i < kRunsPerSearcher; ++i) {
-    starts[i] = rules::Min<u64>(u64{run_length} * (first_run + i * kSearchers), count);
-    lengths[i] = rules::Min<u32>(rules::Min<u32>(count - starts[i], run_length), useful);
-  }
-  u32 step = run_length;
-  while (step > lengths[0]) step /= 2;
-  for (; step > 0; step /= 2) {
-    Key probes[kRunsPerSearcher];
-    KP_UNROLL
-    for (int i = 0; i < kRunsPerSearcher; ++i) {
-      probes[i] = step <= lengths[i] - greater[i] ? keys[starts[i] + greater[i] + step - 1] : 0;
-    }
-    KP_UNROLL
-    for (int i = 0; i < kRunsPerSearcher; ++i) greater[i] += probes[i] > key ? step : 0;
-  }
+  // Just past the greater keys found so far, and past all that matter.
+  u32 places[Runs];
+  u32 ends[Runs];
   u32 total = 0;
   KP_UNROLL
-  for (const u32 in_run : greater) total += in_run;
+  for (int i = 0; i < Runs; ++i) {
+    places[i] = rules::Min<u64>(u64{run_length} * (first_run + i * kSearchers), count);
+    ends[i] = places[i] + rules::Min<u32>(rules::Min<u32>(count - places[i], run_length), useful);
+    total -= places[i];
+  }
+  u32 step = run_length;
+  while (step > ends[0] - places[0]) step /= 2;
+  for (; step > 0; step /= 2) {
+    u32 tried[Runs];
+    Key probes[Runs];
+    KP_UNROLL
+    for (int i = 0; i < Runs; ++i) {
+      tried[i] = places[i] + rules::Min<u32>(step, ends[i] - places[i]);
+      probes[i] = keys[tried[i] - 1];
+    }
+    KP_UNROLL
+    for (int i = 0; i < Runs; ++i) places[i] = probes[i] > key ? tried[i] : places[i];
+  }
+  KP_UNROLL
+  for (const u32 place : places) total += place;
   return total;
+}
+
+// Most lists have few runs to merge.
+KP_INLINE u32 count_greater(const Key* keys, u32 count, u32 run_length, u32 useful, int first_run,
+                            Key key) {
+  const u64 keys_per_turn = u64{run_length} * kSearchers;
+  if (count <= keys_per_turn)
+    return count_greater<1>(keys, count, run_length, useful, first_run, key);
+  if (count <= 2 * keys_per_turn)
+    return count_greater<2>(keys, count, run_length, useful, first_run, key);
+  if (count <= 4 * keys_per_turn)
+    return count_greater<4>(keys, count, run_length, useful, first_run, key);
+  return count_greater<kRunsPerSearcher>(keys, count, run_length, useful, first_run, key);
 }
 
 KP_INLINE void merge_runs(const Block& block, const MergeArgs& args, MergeShared& shared) {

@@ -24,6 +24,7 @@ class Cuda : Library {
 
   static constexpr auto kName = "CUDA";
   static constexpr auto kKind = Device::Kind::cuda;
+  static constexpr auto kJobBytes = kCudaJobBytes;
   static constexpr auto kSuccess = CUDA_SUCCESS;
   static constexpr auto kNotFound = CUDA_ERROR_NOT_FOUND;
   static constexpr auto kMultiprocessors = CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
@@ -112,7 +113,7 @@ class Cuda : Library {
   }
 
   CUresult launch(const Kernel& kernel, const Launch& launch, std::span<const std::byte> arguments,
-                  CUstream stream, bool overlaps) const {
+                  CUstream stream) const {
     CUlaunchAttribute overlap{};
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     overlap.value.programmaticStreamSerializationAllowed = 1;
@@ -125,7 +126,7 @@ class Cuda : Library {
                                 static_cast<unsigned>(launch.extra_shared_bytes),
                                 stream,
                                 &overlap,
-                                overlaps && kernel.can_overlap ? 1U : 0U};
+                                kernel.can_overlap ? 1U : 0U};
     void* parameter = const_cast<std::byte*>(arguments.data());
     return launch_kernel(&config, kernel.function, &parameter, nullptr);
   }

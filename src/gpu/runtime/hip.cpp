@@ -27,6 +27,7 @@ class Hip : Library {
 
   static constexpr auto kName = "HIP";
   static constexpr auto kKind = Device::Kind::hip;
+  static constexpr auto kJobBytes = kHipJobBytes;
   static constexpr auto kSuccess = hipSuccess;
   static constexpr auto kNotFound = hipErrorNotFound;
   static constexpr auto kMultiprocessors = hipDeviceAttributeMultiprocessorCount;
@@ -101,7 +102,7 @@ class Hip : Library {
   }
 
   hipError_t launch(Kernel kernel, const Launch& launch, std::span<const std::byte> arguments,
-                    hipStream_t stream, bool /*overlaps*/) const {
+                    hipStream_t stream) const {
     // As one buffer, since ROCm 5 documents a list of parameters as not implemented.
     std::size_t size = arguments.size();
     std::array<void*, 5> extra{HIP_LAUNCH_PARAM_BUFFER_POINTER,

@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "core/platform.h"
+#include "gpu/kernels/jobs.h"
 #include "gpu/runtime.h"
 #include "gpu/runtime/library.h"
 
@@ -145,7 +146,6 @@ class StreamRuntime final : public Runtime {
   void begin_call() override {
     Use::check_not_forked();
     call_.emplace(context_);
-    overlaps_ = false;
   }
   void end_call() noexcept override { call_.reset(); }
 
@@ -158,7 +158,7 @@ class StreamRuntime final : public Runtime {
   [[nodiscard]] bool has_kernel(std::string_view kernel) override {
     return kernel_named(kernel).has_value();
   }
-  [[nodiscard]] bool takes_jobs() const override { return true; }
+  [[nodiscard]] std::size_t job_bytes() const override { return Driver::kJobBytes; }
   [[nodiscard]] int multiprocessors() const override { return multiprocessors_; }
 
   u64 bind(Address address) override {
@@ -177,12 +177,9 @@ class StreamRuntime final : public Runtime {
 
   void launch(const Launch& launch, std::span<const std::byte> arguments) override {
     const Kernel& kernel = kernel_named(launch.kernel);
-    Use::check(
-        kernel ? driver_.launch(*kernel, launch, arguments, stream_, overlaps_) : Driver::kNotFound,
-        "launch ", launch.kernel);
+    Use::check(kernel ? driver_.launch(*kernel, launch, arguments, stream_) : Driver::kNotFound,
+               "launch ", launch.kernel);
   }
-
-  void overlap_launches() override { overlaps_ = true; }
 
   void wait() override {
     Use::check_not_forked();
@@ -233,7 +230,6 @@ class StreamRuntime final : public Runtime {
   bool owns_stream_;
   std::optional<Scope> call_;
   int multiprocessors_ = device_.multiprocessors();
-  bool overlaps_ = false;
   std::unordered_map<std::string_view, Kernel> kernels_;
   void* mailbox_ = nullptr;
 };

@@ -39,7 +39,6 @@ const char* describing_kernel(PixelType type) {
 
 Cells GpuBackend::superpoint_network(const Model& model, const ImageView& image,
                                      const LumaPlan& plan) {
-  runtime_->overlap_launches();
   return Network(gpu_, model, best_convolver_).run(image, plan);
 }
 
