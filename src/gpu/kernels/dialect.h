@@ -17,7 +17,7 @@
 //   atomic_*                                 Relaxed, on shared or global words.
 //   count_bits, lowest_bit, multiply_high    As named.
 //   Pair16, byte_differences, bytes_greater, Packed arithmetic.
-//   offset_float
+//   pick_bytes, offset_float
 //
 // Every device has blocks of 256 threads and 32 KiB of shared memory, of which a kernel that calls
 // any, scan or exchange leaves 8 bytes for each thread. A kernel that needs more, or f64, runs

@@ -65,9 +65,29 @@ KP_INLINE u32 byte_differences(u32 a, u32 b) { return __vabsdiffu4(a, b); }
 // 255 in each byte where a > b.
 KP_INLINE u32 bytes_greater(u32 a, u32 b) { return __vcmpgtu4(a, b); }
 
+// Each hexadecimal digit of `picks` names one of the eight bytes of `low` and `high`.
+KP_INLINE u32 pick_bytes(u32 low, u32 high, u32 picks) { return __byte_perm(low, high, picks); }
+
 // 32768 plus a byte of the word. It costs less than a conversion, and a derivative cancels it.
 KP_INLINE float offset_float(u32 word, int byte) {
   return __uint_as_float(__byte_perm(word, 0x47000000, 0x7404 | byte << 4));
 }
 
+// One Newton step from the hardware's estimate rounds correctly. The compiler's own root takes the
+// same step, but branches away for zeros and tiny values, which keeps roots from overlapping.
+KP_INLINE float exact_root(float value) {
+  const bool is_tiny = value < 0x1p-64F;
+  const float scaled = is_tiny ? value * 0x1p96F : value;
+  float inverse = 0;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(scaled));
+  const float near = scaled * inverse;
+  const float root = __fmaf_rn(__fmaf_rn(-near, near, scaled), inverse * 0.5F, near);
+  if (value == 0 || value == __builtin_inff()) return value;
+  return is_tiny ? root * 0x1p-48F : root;
+}
+
 }  // namespace keenpoint::gpu
+
+// The rules take their roots through the builtin.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+#define __builtin_sqrtf(value) ::keenpoint::gpu::exact_root(value)

@@ -35,6 +35,16 @@ KP_INLINE u32 bytes_greater(u32 a, u32 b) {
   return bits_as<u32>(bits_as<FourBytes>(a) > bits_as<FourBytes>(b));
 }
 
+KP_INLINE u32 pick_bytes(u32 low, u32 high, u32 picks) {
+  u32 picked = 0;
+  KP_UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const u32 byte = picks >> (4 * i) & 7;
+    picked |= ((byte < 4 ? low : high) >> (byte % 4 * 8) & 0xFF) << (8 * i);
+  }
+  return picked;
+}
+
 KP_INLINE float offset_float(u32 word, int byte) {
   return static_cast<float>(32768 + (word >> (8 * byte) & 0xFF));
 }
