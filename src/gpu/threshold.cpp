@@ -39,8 +39,18 @@ void GpuBackend::threshold_level(const ImageView& image, ArrayView<double> level
   const ArrayArg<u32> histogram = gpu_.zeros(bins, image.shape.batch);
   gpu_.launch(image.type == PixelType::u8 ? "level_count_u8" : "level_count_u16", tiles,
               HistogramArgs{gpu_.plane<const u8>(image), histogram});
-  gpu_.launch(method == LevelMethod::otsu ? "level_otsu" : "level_triangle", {1, 1, tiles.images},
-              LevelArgs{histogram, gpu_.array<double>(levels.data, 1), bins});
+  LevelArgs args{histogram, gpu_.array<double>(levels.data, 1), {}, {}};
+  const Grid one{1, 1, tiles.images};
+  if (image.type == PixelType::u8) {
+    gpu_.launch(method == LevelMethod::otsu ? "level_otsu" : "level_triangle", one, args);
+    return;
+  }
+  const Grid segments{static_cast<u32>(bins / LevelArgs::kThreads), 1, tiles.images};
+  args.masses = gpu_.scratch<rules::Mass>(segments.x, image.shape.batch);
+  args.splits = gpu_.scratch<rules::Split<u64>>(segments.x, image.shape.batch);
+  gpu_.launch("level_weigh", segments, args);
+  gpu_.launch("level_otsu", segments, args);
+  gpu_.launch("level_choose", one, args);
 }
 
 }  // namespace keenpoint::gpu
