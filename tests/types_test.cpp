@@ -58,6 +58,17 @@ TEST(Types, SobelMatchesTheReference) {
       [](const auto& images, Shape, Random& random) { expect_sobel(images, random); });
 }
 
+// A GPU takes other steps where all rows are aligned, which few drawn layouts are.
+TEST(Types, SobelMatchesTheReferenceOnAlignedRows) {
+  Random random(1);
+  for (int draw = 0; draw < (tests_few() ? 40 : 200); ++draw) {
+    const Shape shape{8 * random.between(1, 35), random.between(1, 41)};
+    expect_sobel(any_pictures_of<std::uint8_t>(shape, random), random);
+    expect_sobel(any_pictures_of<std::uint16_t>(shape, random), random);
+    expect_sobel(any_pictures_of<float>(shape, random), random);
+  }
+}
+
 TEST(Types, CannyMatchesTheReference) {
   for_some_shapes([](Shape shape, Random& random) {
     with_any_type(random, [&]<typename T>(T) {
@@ -112,6 +123,25 @@ TEST(Types, CornersMatchTheReference) {
       return expect_detector(harris, expected, images, list, setup, random);
     expect_detector(shi_tomasi, expected, images, list, setup, random);
   });
+}
+
+// A GPU lowers its tiles until they fill it, so small images never reach the full ones of a large
+// GPU.
+TEST(Types, CornersMatchTheReferenceInTilesOfEveryHeight) {
+  Random random(1);
+  const auto test = [&]<typename T>(T, int height) {
+    const Batch<T> images = any_pictures_of<T>({1030, height}, random);
+    const auto expected = [](const Grid<T>& image, const CornerOptions& own, const auto& around) {
+      return reference::corners_from_response(
+          Plain<T>::corner_response(grey_of(image), {CornerMethod::shi_tomasi}, kWhite<T>), own,
+          around);
+    };
+    expect_detector(shi_tomasi, expected, images, CornerOptions{}, {}, random);
+  };
+  for (const int height : {261, 549}) {
+    test(std::uint16_t{}, height);
+    test(float{}, height);
+  }
 }
 
 template <typename T>

@@ -13,13 +13,13 @@ Marked mark_fast(const Launcher& gpu, const ImageView& image, const FastPlan& pl
   if (image.type != PixelType::u8) {
     const MutableImageView map = gpu.padded_image(PixelType::f32, image.shape);
     gpu.launch(image.type == PixelType::u16 ? "fast_score_u16" : "fast_score_f32",
-               strips_of(image.shape),
+               tiles_of(image.shape),
                FastScoreArgs{gpu.plane<const u8>(image), gpu.plane<float>(map), plan});
     const PeakPlan maxima{plan.suppress, plan.ties,
                           rules::order_of(plan.suppress != 0 ? 0 : kNoCorner), 1};
     return mark_peaks(gpu, map, maxima, {}, marks);
   }
-  const MutableImageView scores = gpu.workspace().take_image(PixelType::u8, image.shape);
+  const MutableImageView scores = gpu.padded_image(PixelType::u8, image.shape);
   gpu.launch("fast_mark", tiles_of(image.shape),
              FastArgs{gpu.plane<const u8>(image), gpu.plane<u8>(scores), marks, plan});
   return {scores, most_peaks(image.shape, plan.suppress, plan.ties)};

@@ -8,8 +8,7 @@
 
 namespace keenpoint::gpu {
 
-using CannyPatch = Patch<4>;
-static_assert(CannyPatch::kThreads == ClassifyArgs::kThreads);
+static_assert(Patch::kThreads == ClassifyArgs::kThreads);
 
 template <int Size>
 struct ClassifyShared {
@@ -27,39 +26,72 @@ KP_INLINE u32 ridge_flag(int x, int y) {
 }
 KP_INLINE u32 edge_flag(int x, int y) { return kIsEdge << (8 * (y / 2 * 2 + x / 2)); }
 
+// Size 3 is exact in floats, which take fewer steps. Their bits sort as the magnitudes do.
+template <int Size>
+struct Numbers {
+  using V = s32;
+  template <Norm Length>
+  static KP_INLINE s32 magnitude(V gx, V gy) {
+    return rules::canny_magnitude<Length, V>(gx, gy);
+  }
+  static KP_INLINE s32 limit(s32 magnitude) { return magnitude; }
+  static KP_INLINE s32 whole(V gradient) { return gradient; }
+};
+
+template <>
+struct Numbers<3> {
+  using V = float;
+  template <Norm Length>
+  static KP_INLINE s32 magnitude(V gx, V gy) {
+    return bits_as<s32, V>(
+        rules::canny_magnitude<Length, V>(__builtin_fabsf(gx), __builtin_fabsf(gy)));
+  }
+  static KP_INLINE s32 limit(s32 magnitude) { return bits_as<s32, V>(static_cast<V>(magnitude)); }
+  static KP_INLINE s32 whole(V gradient) { return static_cast<s32>(gradient); }
+};
+
 // Returns the flags of the patch's four squares.
 template <int Size, Norm Length>
-KP_INLINE u32 classify_patch(const PixelTile<Size / 2 + 1>& tile, const CannyPatch& patch,
-                             const Plane<const u8>& image, const ClassifyArgs& args, bool at_edge) {
-  s32 gx[6][6];
-  s32 gy[6][6];
+KP_INLINE u32 classify_patch(const PixelTile<Size / 2 + 1>& tile, const Patch& patch,
+                             const Plane<const u8>& image, const ClassifyArgs& args) {
+  using N = Numbers<Size>;
+  using V = typename N::V;
+  const bool is_inside =
+      image.contains(patch.x - 1, patch.y - 1) && image.contains(patch.x + 4, patch.y + 4);
+  const s32 low = N::limit(args.low);
+  const s32 high = N::limit(args.high);
+  V gx[6][6];
+  V gy[6][6];
   s32 magnitudes[6][6];
   u32 four = 0;
-  sobel_patch<Size, 1, s32>(tile, patch, [&](int row, const s32* sobel_x, const s32* sobel_y) {
+  const auto take_row = [&](int row, const V* sobel_x, const V* sobel_y) {
     KP_UNROLL
     for (int i = 0; i < 6; ++i) {
-      gx[row][i] = rules::canny_gradient<Size, s32>(sobel_x[i]);
-      gy[row][i] = rules::canny_gradient<Size, s32>(sobel_y[i]);
-      magnitudes[row][i] = rules::canny_magnitude<Length, s32>(gx[row][i], gy[row][i]);
+      gx[row][i] = rules::canny_gradient<Size, V>(sobel_x[i]);
+      gy[row][i] = rules::canny_gradient<Size, V>(sobel_y[i]);
+      magnitudes[row][i] = N::template magnitude<Length>(gx[row][i], gy[row][i]);
     }
-    if (at_edge) {
+    if (!usually(is_inside)) {
       KP_UNROLL
       for (int i = 0; i < 6; ++i) {
         if (!image.contains(patch.x - 1 + i, patch.y - 1 + row)) magnitudes[row][i] = 0;
       }
     }
-    if (row < 2) return;
+    if (row < 2) return true;
     const int y = row - 2;
     const s32* own = magnitudes[y + 1] + 1;
-    if (rules::Max(rules::Max(own[0], own[1]), rules::Max(own[2], own[3])) <= args.low) return;
+    if (rules::Max(rules::Max(own[0], own[1]), rules::Max(own[2], own[3])) <= low) return true;
     KP_UNROLL
     for (int x = 0; x < 4; ++x) {
       const auto magnitude = [&](int dx, int dy) { return magnitudes[y + 1 + dy][x + 1 + dx]; };
-      const bool ridge = rules::is_ridge<s32>(gx[y + 1][x + 1], gy[y + 1][x + 1], magnitude);
-      if (ridge && own[x] > args.low) four |= ridge_flag(x, y);
-      if (ridge && own[x] > args.high) four |= edge_flag(x, y);
+      const bool ridge =
+          rules::is_ridge<s32>(N::whole(gx[y + 1][x + 1]), N::whole(gy[y + 1][x + 1]), magnitude);
+      if (ridge && own[x] > low) four |= ridge_flag(x, y);
+      if (ridge && own[x] > high) four |= edge_flag(x, y);
     }
-  });
+    return true;
+  };
+  sobel_down<Size, -1, 4, 6, V>(tile, patch.tile_x, patch.tile_y - 1, take_row);
   return four;
 }
 
@@ -69,11 +101,10 @@ KP_INLINE void classify_tile(const Block& block, const ClassifyArgs& args,
   constexpr int kThreads = ClassifyArgs::kThreads;
   const Plane<const u8> image = open(block, args.image);
   shared.linker.template clear<kThreads>(block);
-  shared.tile.template load<kThreads>(block, image, Border::replicate);
+  shared.tile.template load<kThreads>(block, image, Border::replicate, block.y * kTileHeight);
 
-  const CannyPatch patch(block);
-  const u32 four =
-      classify_patch<Size, Length>(shared.tile, patch, image, args, is_at_edge(block, image, 1));
+  const Patch patch(block);
+  const u32 four = classify_patch<Size, Length>(shared.tile, patch, image, args);
   shared.linker.template link<kThreads>(block, Squares(block, args.squares), patch.tile_x / 2,
                                         patch.tile_y / 2, four);
 }
@@ -81,7 +112,7 @@ KP_INLINE void classify_tile(const Block& block, const ClassifyArgs& args,
 // The same from a map of classes.
 KP_INLINE void link_classes(const Block& block, const LinkArgs& args, TileLinker& linker) {
   const Plane<const u8> classes = open(block, args.classes);
-  const CannyPatch patch(block);
+  const Patch patch(block);
   linker.clear<LinkArgs::kThreads>(block);
   u32 four = 0;
   KP_UNROLL
@@ -121,12 +152,15 @@ KP_INLINE void join_tiles(const Block& block, const JoinArgs& args, NoShared& /*
   const u32 own_flags = squares.flags[own];
   const u32 other_flags = squares.flags[other];
   if (touches(own_flags, other_flags, dx, dy)) {
-    squares.forest.unite(own_flags < kIsEdge ? own + 1 : 0, other_flags < kIsEdge ? other + 1 : 0);
+    const auto parent = [&](u32 square, u32 flags) {
+      return flags < kIsEdge ? atomic_read(squares.forest.parents + square) : 0;
+    };
+    squares.forest.unite(parent(own, own_flags), parent(other, other_flags));
   }
 }
 
 KP_INLINE void write_edges(const Block& block, const WriteEdgesArgs& args, NoShared& /*shared*/) {
-  const CannyPatch patch(block);
+  const Patch patch(block);
   const Squares squares(block, args.squares);
   const u32 corner = squares.index(patch.tile_x / 2, patch.tile_y / 2);
   const auto pair_at = [&](u32 index) -> u32 {
@@ -134,29 +168,40 @@ KP_INLINE void write_edges(const Block& block, const WriteEdgesArgs& args, NoSha
   };
   const u32 four = pair_at(corner) | pair_at(corner + squares.pitch) << 16;
 
-  u32 labels[4];
-  KP_UNROLL
-  for (int i = 0; i < 4; ++i) {
-    const u32 index = corner + i / 2 * squares.pitch + i % 2;
-    labels[i] =
-        is_pending(four >> (8 * i) & 0xFF) ? atomic_read(squares.forest.parents + index) : 0;
-  }
-  squares.forest.find_roots<4>(labels);
   u32 edges = four;
-  KP_UNROLL
-  for (int i = 0; i < 4; ++i) {
-    if (labels[i] != 0) edges &= ~(kRidges << (8 * i));
+  if (const u32 pending = pending_squares(four); pending != 0) {
+    // The forest no longer changes. The four go in step, so that their loads are under way
+    // together.
+    u32 labels[4];
+    KP_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const bool is_pending = (pending >> (8 * i) & kIsEdge) != 0;
+      labels[i] = is_pending ? squares.forest.parents[corner + i / 2 * squares.pitch + i % 2] : 0;
+    }
+    for (u32 moved = 1; moved != 0;) {
+      u32 next[4];
+      KP_UNROLL
+      for (int i = 0; i < 4; ++i)
+        next[i] = labels[i] == 0 ? 0 : *squares.forest.parent_of(labels[i]);
+      moved = 0;
+      KP_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        if (next[i] != labels[i]) moved |= next[i];
+        labels[i] = next[i];
+      }
+    }
+    KP_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if (labels[i] != 0) edges &= ~(kRidges << (8 * i));
+    }
   }
 
-  const Plane<u8> out = open(block, args.out);
+  PackWriter<u8, 4> out(open(block, args.out), patch.x, patch.y);
   KP_UNROLL
   for (int row = 0; row < 4; ++row) {
-    const u32 pairs = edges >> (row / 2 * 16 + row % 2 * 2);
-    const u32 ones = (pairs & 1) | (pairs & 2) << 7 | (pairs & 0x100) << 8 | (pairs & 0x200) << 15;
-    if (patch.y + row < out.height) {
-      bits_as<Pack<u8, 4>, u32>(ones * 255)
-          .store(out.row(patch.y + row) + patch.x, out.width - patch.x);
-    }
+    // The products move each of the two pairs, and then each pixel, to a place of its own.
+    const u32 pairs = (edges >> (row / 2 * 16 + row % 2 * 2) & 0x0303) * 0x101 & 0x00030003;
+    out.write(bits_as<Pack<u8, 4>, u32>((pairs * 0x81 & 0x01010101) * 255));
   }
 }
 

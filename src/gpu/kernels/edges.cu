@@ -13,7 +13,7 @@ template <typename Pixel, typename V, typename M, bool IsPlain = false>
 KP_INLINE void measure_strip(const Block& block, const GradientArgs& args, StripPlaces& places) {
   const Plane<const u8> image = open(block, args.image);
   const Column column(block);
-  places.find(block, column, image, Border::replicate);
+  places.find(block, column, image);
   if (!image.contains(column.x, column.top)) return;
   const int size = IsPlain ? 3 : args.plan.size;
   const int channels = IsPlain ? 1 : args.channels;
@@ -22,12 +22,9 @@ KP_INLINE void measure_strip(const Block& block, const GradientArgs& args, Strip
   M best[kStripHeight] = {};
   KP_NO_UNROLL
   for (int i = 0; i < channels; ++i) {
-    const Channel<Pixel> channel{image.bytes + i * args.channel_stride,
-                                 image.stride,
-                                 IsPlain ? 1 : args.step,
-                                 places.xs + StripPlaces::kReach + block.thread,
-                                 places.ys + StripPlaces::kReach,
-                                 false};
+    const Channel<Pixel> channel{
+        image.bytes + i * args.channel_stride, image.stride, IsPlain ? 1 : args.step,
+        places.xs + StripPlaces::kReach + block.thread, places.ys + StripPlaces::kReach};
     V gx[kStripHeight];
     V gy[kStripHeight];
     sobel_column<Pixel, V>(channel, size, gx, gy);

@@ -10,7 +10,7 @@ namespace keenpoint::gpu {
 struct FastArgs {
   static constexpr int kThreads = 256;
   PlaneArg<const u8> image;
-  PlaneArg<u8> scores;  // Written only at the marks.
+  PlaneArg<u8> scores;  // Written in aligned fours, and only around the marks.
   MarksArg marks;
   FastPlan plan;
 };
@@ -19,7 +19,7 @@ constexpr float kNoCorner = -1;
 
 // Writes the score of every pixel of a u16 or f32 image, or kNoCorner.
 struct FastScoreArgs {
-  static constexpr int kThreads = kTileWidth;
+  static constexpr int kThreads = 256;
   PlaneArg<const u8> image;
   PlaneArg<float> scores;
   FastPlan plan;

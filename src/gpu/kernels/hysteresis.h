@@ -1,8 +1,8 @@
 // Canny's edge linking as a union-find over 2x2 squares: within each tile in shared memory, and
 // then across the seams between tiles. That is three launches and near-linear time for any picture.
 //
-// Label 0 is the set of all edges, and square i has label i + 1. A set's root is its least label,
-// so whatever touches an edge ends up under 0.
+// Label 0 is the set of all edges. Two sets join under the lesser of their roots, so whatever
+// touches an edge ends up under 0.
 #pragma once
 
 #include "gpu/kernels/canny.h"
@@ -14,7 +14,8 @@ namespace keenpoint::gpu {
 constexpr u32 kRidges = 0xF;
 constexpr u32 kIsEdge = 0x10;
 
-KP_INLINE bool is_pending(u32 flags) { return flags != 0 && flags < kIsEdge; }
+// Sets kIsEdge in each of four squares' flags that has ridges but is no edge yet.
+KP_INLINE u32 pending_squares(u32 four) { return (four + 0x0F0F0F0F) & ~four & 0x10101010; }
 
 // The pixels of a square that face its neighbour at (dx, dy).
 KP_INLINE constexpr u32 facing(int dx, int dy) {
@@ -27,23 +28,31 @@ KP_INLINE bool touches(u32 flags, u32 neighbour, int dx, int dy) {
 
 // Many threads may use one at a time. Only pending squares have a parent.
 struct Forest {
+  // Labels are scrambled, or an edge that runs through many tiles would make a path as long.
+  static constexpr u32 kScramble = 0x9E3779B1;
+  static constexpr u32 kUnscramble = 0x0E8B2F51;
+  static_assert(kScramble * kUnscramble == 1);
+
   u32* parents;
 
-  // Takes labels to their roots. They go in step, so that their loads are under way together, and
-  // each label on the way is pointed at its grandparent, which keeps paths short.
-  template <int Count>
+  static KP_INLINE u32 label_of(u32 square) { return (square + 1) * kScramble; }
+  [[nodiscard]] KP_INLINE u32* parent_of(u32 label) const {
+    return parents + (label * kUnscramble - 1);
+  }
+
+  // Takes two labels to their roots. They go in step, so that their loads are under way together,
+  // and each label on the way is pointed at its grandparent, which keeps paths short.
   KP_INLINE void find_roots(u32* labels) const {
-    u32 children[Count] = {};
+    u32 children[2] = {};
     for (bool moved = true; moved;) {
-      u32 next[Count];
+      u32 next[2];
       KP_UNROLL
-      for (int i = 0; i < Count; ++i)
-        next[i] = labels[i] == 0 ? 0 : atomic_read(parents + labels[i] - 1);
+      for (int i = 0; i < 2; ++i) next[i] = labels[i] == 0 ? 0 : atomic_read(parent_of(labels[i]));
       moved = false;
       KP_UNROLL
-      for (int i = 0; i < Count; ++i) {
+      for (int i = 0; i < 2; ++i) {
         if (next[i] == labels[i]) continue;
-        if (children[i] != 0) atomic_min(parents + children[i] - 1, next[i]);
+        if (children[i] != 0) atomic_min(parent_of(children[i]), next[i]);
         children[i] = labels[i];
         labels[i] = next[i];
         moved |= next[i] != 0;
@@ -51,15 +60,16 @@ struct Forest {
     }
   }
 
+  // Each label is 0 or was a root within its tile. Most still are, so they are tried before any
+  // search.
   KP_INLINE void unite(u32 a, u32 b) const {
     u32 labels[2] = {a, b};
-    while (true) {
-      find_roots<2>(labels);
+    while (labels[0] != labels[1]) {
       const u32 greater = rules::Max<u32>(labels[0], labels[1]);
       labels[0] = rules::Min<u32>(labels[0], labels[1]);
-      if (labels[0] == greater) return;
-      labels[1] = atomic_replace(parents + greater - 1, greater, labels[0]);
+      labels[1] = atomic_replace(parent_of(greater), greater, labels[0]);
       if (labels[1] == greater) return;
+      if (labels[0] != labels[1]) find_roots(labels);
     }
   }
 };
@@ -97,7 +107,10 @@ struct TileLinker {
   // The caller follows this with a barrier.
   template <int Threads>
   KP_INLINE void clear(const Block& block) {
-    for (int i = block.thread; i < kCells / 4; i += Threads) flag_words[i] = 0;
+    KP_UNROLL
+    for (int first = 0; first < kCells / 4; first += Threads) {
+      if (first + block.thread < kCells / 4) flag_words[first + block.thread] = 0;
+    }
     if (block.thread == 0) pending_count = parents[0][0] = parents[1][0] = 0;
   }
 
@@ -110,8 +123,8 @@ struct TileLinker {
     };
     pair_at(0) = static_cast<u16>(four);
     pair_at(1) = static_cast<u16>(four >> 16);
-    const u32 pending_bits = (four + 0x0F0F0F0F) & ~four & 0x10101010;
-    u32 slot = atomic_add(&pending_count, count_bits(pending_bits));
+    const u32 pending_bits = pending_squares(four);
+    u32 slot = pending_bits == 0 ? 0 : atomic_add(&pending_count, count_bits(pending_bits));
     KP_UNROLL
     for (int i = 0; i < 4; ++i) {
       if ((pending_bits >> (8 * i) & kIsEdge) != 0)
@@ -189,7 +202,7 @@ struct TileLinker {
     if (root == 0) {
       flags()[cell] |= kIsEdge;
     } else {
-      squares.forest.parents[index_of(cell)] = index_of(root) + 1;
+      squares.forest.parents[index_of(cell)] = Forest::label_of(index_of(root));
     }
   }
 };

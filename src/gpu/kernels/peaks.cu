@@ -1,10 +1,11 @@
-// A thread finds the 3x3 peaks among its 4x4 pixels in registers. Only those face a wider window:
-// by searching it if it is small, and otherwise by its summary, which passes that triple the window
-// have made beforehand.
+// A block turns its tile into orders, and a thread finds the 3x3 peaks among its 4x4 of those. Only
+// they face a wider window: by searching it if it is small, and otherwise by its summary, which
+// passes that triple the window have made beforehand.
 
 #include "gpu/kernels/dialect.h"
 
 #include "gpu/kernels/marks.h"
+#include "gpu/kernels/orders.h"
 #include "gpu/kernels/peaks.h"
 #include "gpu/kernels/scores.h"
 #include "gpu/kernels/tile.h"
@@ -12,8 +13,14 @@
 
 namespace keenpoint::gpu {
 
-using PeakPatch = Patch<4>;
-static_assert(PeakPatch::kThreads == PeaksArgs::kThreads);
+static_assert(Patch::kThreads == PeaksArgs::kThreads);
+
+using SearchedTile = OrderTile<kMaxSearchedRadius>;
+
+struct MarkPeaksShared {
+  SearchedTile tile;
+  MarkTile marks;
+};
 
 template <typename Score>
 KP_INLINE void widen_windows(const Block& block, const WidenArgs& args, NoShared& /*shared*/) {
@@ -45,138 +52,158 @@ KP_INLINE void widen_windows(const Block& block, const WidenArgs& args, NoShared
   }
 }
 
+// Fills the tile as far as the search reaches, and leaves the patch's scores in `rows`.
 template <typename Score>
-KP_INLINE bool is_wide_peak(const Block& block, const PeaksArgs& args, const Scores<Score>& scores,
-                            int x, int y) {
-  const s32 order = scores.order(x, y);
-  if (args.windows.address != 0) {
-    const u32 position = scores.position(x, y);
-    const WindowBest best = open(block, args.windows)[position];
-    return rules::is_peak<s32>(order, best.first < position ? best.order : kNoScore,
-                               best.last > position ? best.order : kNoScore, args.plan.ties);
-  }
-  const auto rival = [&](int dx, int dy) { return scores.order(x + dx, y + dy); };
-  for (int ring = 2; ring <= args.plan.radius; ++ring) {
-    if (!survives_ring(order, ring, args.plan.ties, rival)) return false;
-  }
-  return true;
-}
-
-KP_INLINE u32 read_kept(const Block& block, const PeaksArgs& args, const PeakPatch& patch) {
-  const int pitch = block.count_x * kWordsPerTileRow;
-  const u32* const words = open(block, args.kept) + patch.y * pitch + patch.x / 32;
-  u32 peaks = 0;
-  KP_UNROLL
-  for (int y = 0; y < 4; ++y) peaks |= (words[y * pitch] >> (patch.x % 32) & 0xF) << (4 * y);
-  return peaks;
-}
-
-// Returns a bit for each of the patch's pixels in raster order, and leaves their scores in `rows`.
-template <typename Score>
-KP_INLINE u32 find_peaks(const Block& block, const PeaksArgs& args, const Scores<Score>& scores,
-                         const PeakPatch& patch, Pack<Score, 4>* rows) {
-  if (!scores.contains(patch.x, patch.y)) return 0;
-  s32 floor = args.plan.floor;
-  if (args.greatest.address != 0) {
-    floor = rules::corner_floor(floor, args.quality, static_cast<s32>(*open(block, args.greatest)));
-  }
-
-  // Every load is of a pixel that exists, so that none waits for a test.
-  const int left = patch.x > 0 ? -1 : 0;
-  const int count = scores.width - patch.x;
-  const int right = count > 4 ? 4 : 0;
-  Pack<Score, 4> packs[6];
-  Score sides[6][2];
-  KP_UNROLL
-  for (int row = 0; row < 6; ++row) {
-    const int y = rules::Min<int>(rules::Max<int>(patch.y - 1 + row, 0), scores.height - 1);
-    const Score* values = scores.values(y) + patch.x;
-    packs[row] = Pack<Score, 4>::load(values, count);
-    sides[row][0] = values[left];
-    sides[row][1] = values[right];
-    if (row >= 1 && row <= 4) rows[row - 1] = packs[row];
-  }
-  if (args.kept.address != 0) return read_kept(block, args, patch);
-
-  s32 orders[6][6];
-  KP_UNROLL
-  for (int i = 0; i < 36; ++i) {
-    const int x = i % 6;
-    const int y = i / 6;
-    orders[y][x] = scores.order_of(x % 5 == 0 ? sides[y][x / 5] : packs[y].at[(x - 1) & 3]);
-  }
-  if (is_at_edge<const u8>(block, scores, 1)) {
+KP_INLINE void load_orders(const Block& block, const PeaksArgs& args, const Scores<Score>& scores,
+                           const Patch& patch, SearchedTile& tile, Pack<Score, 4>* rows) {
+  using Four = Pack<Score, 4>;
+  const int left = block.x * kTileWidth;
+  const int top = block.y * kTileHeight;
+  const auto count_at = [&](int x, int y) { return scores.contains(x, y) ? scores.width - x : 0; };
+  const auto put = [&](int x, int y, const Four& four, int count) {
+    Pack<s32, 2> orders[2];
     KP_UNROLL
-    for (int i = 0; i < 36; ++i) {
-      if (!scores.contains(patch.x - 1 + i % 6, patch.y - 1 + i / 6))
-        orders[i / 6][i % 6] = kNoScore;
+    for (int i = 0; i < 4; ++i) {
+      orders[i / 2].at[i % 2] = i < count ? scores.order_of(four.at[i]) : s32{kNoScore};
+    }
+    tile.pack_at<2>(x, y) = orders[0];
+    tile.pack_at<2>(x + 2, y) = orders[1];
+  };
+  const u8* const first = scores.row(patch.y) + patch.x * sizeof(Score);
+  const bool is_whole = scores.contains(patch.x + 3, patch.y + 3) &&
+                        (reinterpret_cast<u64>(first) | scores.stride) % sizeof(Four) == 0;
+  const auto row_at = [&](int y) {
+    return reinterpret_cast<const Score*>(first + y * scores.stride);
+  };
+  if (usually(is_whole)) {
+    KP_UNROLL
+    for (int y = 0; y < 4; ++y) rows[y] = load_whole<Score, 4>(row_at(y));
+  } else {
+    KP_UNROLL
+    for (int y = 0; y < 4; ++y) rows[y] = Four::load(row_at(y), count_at(patch.x, patch.y + y));
+  }
+
+  // The halo is the rows above and below, and then one or two fours at each end of every row.
+  const int reach = args.windows.address != 0 ? 1 : args.plan.radius;
+  const int in_rows = 2 * reach * Patch::kAcross;
+  const int ends_log2 = reach > 4 ? 2 : 1;
+  KP_NO_UNROLL
+  for (int i = block.thread; i < in_rows + ((kTileHeight + 2 * reach) << ends_log2);
+       i += Patch::kThreads) {
+    int x = patch.tile_x;
+    int y = static_cast<u32>(i) / Patch::kAcross - reach;
+    if (y >= 0) y += kTileHeight;
+    if (i >= in_rows) {
+      x = (i & ends_log2 & 2) * 2;
+      x = (i & 1) != 0 ? kTileWidth + x : -4 - x;
+      y = ((i - in_rows) >> ends_log2) - reach;
+    }
+    const int count = count_at(left + x, top + y);
+    put(x, y, Four::load(scores.values(top + y) + (left + x), count), count);
+  }
+
+  if (usually(is_whole)) {
+    KP_UNROLL
+    for (int y = 0; y < 4; ++y) put(patch.tile_x, patch.tile_y + y, rows[y], 4);
+  } else {
+    KP_UNROLL
+    for (int y = 0; y < 4; ++y) {
+      put(patch.tile_x, patch.tile_y + y, rows[y], count_at(patch.x, patch.y + y));
     }
   }
+}
 
-  u32 peaks = 0;
-  KP_UNROLL
-  for (int i = 0; i < 16; ++i) {
-    const auto order = [&](int dx, int dy) { return orders[i / 4 + 1 + dy][i % 4 + 1 + dx]; };
-    const bool is_peak =
-        rules::Or<bool>(args.plan.radius == 0, rules::is_peak_3x3(order, args.plan.ties));
-    if (rules::And<bool>(order(0, 0) > floor, is_peak)) peaks |= 1U << i;
-  }
-  if (args.plan.radius > 1) {
-    for_each_bit(peaks, [&](int i) {
-      if (!is_wide_peak(block, args, scores, patch.x + i % 4, patch.y + i / 4)) peaks ^= 1U << i;
-    });
-  }
+KP_INLINE u32 find_peaks(const Block& block, const PeaksArgs& args, SearchedTile& tile,
+                         const Patch& patch, s32 floor) {
+  if (args.kept.address != 0) return read_marks(block, args.kept, patch);
+  const PatchOrders orders(tile, patch);
+  const s32 best = orders.best();
+  if (best <= floor) return 0;
+  const int radius = args.plan.radius;
+  if (radius == 0) return orders.above(floor);
+  // A window that holds the whole patch leaves only its best.
+  u32 peaks = orders.peaks(radius < Patch::kSide - 1 ? floor : best - 1, args.plan.ties);
+  if (radius == 1) return peaks;
+
+  for_each_bit(peaks, [&](u32 i) {
+    const s32* const own = tile.at(patch.tile_x + i % 4, patch.tile_y + i / 4);
+    bool survives = true;
+    if (args.windows.address != 0) {
+      const u32 position = (patch.y + i / 4) * args.scores.width + patch.x + i % 4;
+      const WindowBest window = open(block, args.windows)[position];
+      survives =
+          rules::is_peak<s32>(*own, window.first < position ? window.order : kNoScore,
+                              window.last > position ? window.order : kNoScore, args.plan.ties);
+    } else {
+      const auto rival = [&](int dx, int dy) { return own[dy * SearchedTile::kPitch + dx]; };
+      KP_NO_UNROLL
+      for (int ring = 2; survives && ring <= radius; ++ring) {
+        survives = survives_ring(*own, ring, args.plan.ties, rival);
+      }
+    }
+    if (!survives) peaks ^= 1U << i;
+  });
   return peaks;
 }
 
 template <typename Score>
-KP_INLINE void suppress(const Block& block, const PeaksArgs& args, NoShared& /*shared*/) {
+KP_INLINE void suppress(const Block& block, const PeaksArgs& args, SearchedTile& tile) {
   const Scores<Score> scores(open(block, args.scores), args.type);
-  const PeakPatch patch(block);
-  Pack<Score, 4> rows[4] = {};
-  const u32 peaks = find_peaks(block, args, scores, patch, rows);
-  const Plane<u8> out = open(block, args.out);
+  const Patch patch(block);
+  Pack<Score, 4> rows[4];
+  load_orders(block, args, scores, patch, tile, rows);
+  block.barrier();
+  const u32 peaks = find_peaks(block, args, tile, patch, args.plan.floor);
+  PackWriter<Score, 4> out(open(block, args.out), patch.x, patch.y);
   KP_UNROLL
   for (int y = 0; y < 4; ++y) {
     KP_UNROLL
     for (int x = 0; x < 4; ++x) {
       if ((peaks >> (4 * y + x) & 1) == 0) rows[y].at[x] = 0;
     }
-    if (patch.y + y < out.height) {
-      rows[y].store(reinterpret_cast<Score*>(out.row(patch.y + y)) + patch.x, out.width - patch.x);
-    }
+    out.write(rows[y]);
   }
 }
 
 template <typename Score>
-KP_INLINE void mark_peaks(const Block& block, const PeaksArgs& args, MarkTile& marks) {
+KP_INLINE void mark_peaks(const Block& block, const PeaksArgs& args, MarkPeaksShared& shared) {
   const Scores<Score> scores(open(block, args.scores), args.type);
-  const PeakPatch patch(block);
-  marks.clear(block);
+  const Patch patch(block);
+  const auto greatest = static_cast<s32>(args.quality > 0 ? *open(block, args.greatest) : 0);
   Pack<Score, 4> rows[4];
-  const u32 peaks = find_peaks(block, args, scores, patch, rows);
+  load_orders(block, args, scores, patch, shared.tile, rows);
+  shared.marks.clear(block);
   block.barrier();
-  for_each_bit(peaks, [&](u32 i) {
-    marks.mark<const u8>(block, args.marks, scores, patch.tile_x + i % 4, patch.tile_y + i / 4);
-    if (sizeof(Score) == 2 && args.out.address != 0) {
+
+  const s32 floor = rules::corner_floor(args.plan.floor, args.quality, greatest);
+  const u32 peaks = shared.marks.mark<const u8>(block, args.marks, scores, patch,
+                                                find_peaks(block, args, shared.tile, patch, floor));
+  if (sizeof(Score) == 2 && args.out.address != 0) {
+    for_each_bit(peaks, [&](u32 i) {
       const int x = patch.x + i % 4;
       const int y = patch.y + i / 4;
       reinterpret_cast<float*>(open(block, args.out).row(y))[x] =
           rules::read_value(scores.row(y) + x * sizeof(Score), args.type);
-    }
-  });
+    });
+  }
   block.barrier();
-  marks.write(block, args.marks);
+  shared.marks.write(block, args.marks);
 }
+
+// A 1080p frame then runs in one wave on an H100. Chosen with gpu/nms_3x3_f32.
+template <>
+constexpr int kResidentBlocks<SearchedTile> = 4;
+template <>
+constexpr int kResidentBlocks<MarkPeaksShared> = 4;
 
 KP_KERNEL(peaks_widen_8, WidenArgs, NoShared, widen_windows<u8>)
 KP_KERNEL(peaks_widen_16, WidenArgs, NoShared, widen_windows<s16>)
 KP_KERNEL(peaks_widen_32, WidenArgs, NoShared, widen_windows<float>)
-KP_KERNEL(peaks_map_8, PeaksArgs, NoShared, suppress<u8>)
-KP_KERNEL(peaks_map_16, PeaksArgs, NoShared, suppress<s16>)
-KP_KERNEL(peaks_map_32, PeaksArgs, NoShared, suppress<float>)
-KP_KERNEL(peaks_mark_8, PeaksArgs, MarkTile, mark_peaks<u8>)
-KP_KERNEL(peaks_mark_16, PeaksArgs, MarkTile, mark_peaks<s16>)
-KP_KERNEL(peaks_mark_32, PeaksArgs, MarkTile, mark_peaks<float>)
+KP_KERNEL(peaks_map_8, PeaksArgs, SearchedTile, suppress<u8>)
+KP_KERNEL(peaks_map_16, PeaksArgs, SearchedTile, suppress<s16>)
+KP_KERNEL(peaks_map_32, PeaksArgs, SearchedTile, suppress<float>)
+KP_KERNEL(peaks_mark_8, PeaksArgs, MarkPeaksShared, mark_peaks<u8>)
+KP_KERNEL(peaks_mark_16, PeaksArgs, MarkPeaksShared, mark_peaks<s16>)
+KP_KERNEL(peaks_mark_32, PeaksArgs, MarkPeaksShared, mark_peaks<float>)
 
 }  // namespace keenpoint::gpu

@@ -44,6 +44,7 @@ KP_INLINE bool survives_ring(s32 order, int ring, TieRule ties, const Rival& riv
     earlier = rules::Max<s32>(earlier, rival(dx, dy));
     later = rules::Max<s32>(later, rival(-dx, -dy));
   };
+  KP_NO_UNROLL
   for (int i = 0; i < ring; ++i) {
     meet(-ring, -i);
     meet(i - ring, -ring);

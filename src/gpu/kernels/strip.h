@@ -1,5 +1,6 @@
 // A thread's column of a strip, and the Sobel filter on it. Pixels are read where they lie, since a
-// tile of wide ones would fill the shared memory, and neighbouring threads share them in cache.
+// tile of several channels would fill the shared memory, and neighbouring threads share them in
+// cache.
 #pragma once
 
 #include "gpu/kernels/dialect.h"
@@ -16,7 +17,7 @@ struct Column {
   int top;
 };
 
-// The columns and rows that a strip's filters read, with the border applied: -1 stands for a zero.
+// The columns and rows that a strip's filters read, with a replicated border.
 struct StripPlaces {
   static constexpr int kReach = 3;
 
@@ -24,13 +25,13 @@ struct StripPlaces {
   int ys[kStripHeight + 2 * kReach];
 
   // For a block of kTileWidth threads. It ends with a barrier.
-  KP_INLINE void find(const Block& block, Column column, const Plane<const u8>& image,
-                      Border border) {
+  KP_INLINE void find(const Block& block, Column column, const Plane<const u8>& image) {
     for (int i = block.thread; i < kTileWidth + 2 * kReach; i += kTileWidth) {
-      xs[i] = rules::fold(column.x - block.thread - kReach + i, image.width, border);
+      xs[i] = rules::fold(column.x - block.thread - kReach + i, image.width, Border::replicate);
     }
     if (block.thread < kStripHeight + 2 * kReach) {
-      ys[block.thread] = rules::fold(column.top - kReach + block.thread, image.height, border);
+      ys[block.thread] =
+          rules::fold(column.top - kReach + block.thread, image.height, Border::replicate);
     }
     block.barrier();
   }
@@ -44,7 +45,6 @@ struct Channel {
   int step;
   const int* xs;  // These two are the strip's places, from the column's top pixel on.
   const int* ys;
-  bool has_zeros;
 };
 
 template <int Size, typename Pixel, typename V>
@@ -57,15 +57,8 @@ KP_INLINE void sobel_column_of_size(const Channel<Pixel>& image, V* gx, V* gy) {
   V derived[kRows];
   KP_UNROLL
   for (int row = 0; row < kRows; ++row) {
-    const auto* const pixels =
-        reinterpret_cast<const Pixel*>(image.bytes + rules::Max<int>(ys[row], 0) * image.stride);
-    V taps[Size];
-    KP_UNROLL
-    for (int i = 0; i < Size; ++i) {
-      const V value = pixels[rules::Max<int>(xs[i], 0) * image.step];
-      taps[i] = image.has_zeros && (xs[i] | ys[row]) < 0 ? 0 : value;
-    }
-    const auto pixel = [&](int dx) -> V { return taps[kRadius + dx]; };
+    const auto* const pixels = reinterpret_cast<const Pixel*>(image.bytes + ys[row] * image.stride);
+    const auto pixel = [&](int dx) -> V { return pixels[xs[kRadius + dx] * image.step]; };
     smoothed[row] = rules::smooth<Size, Pixel>(pixel);
     derived[row] = rules::derive<Size, Pixel>(pixel);
   }

@@ -12,6 +12,10 @@ namespace keenpoint::gpu {
 
 constexpr int kMaxSide = 15;
 
+// The default for gradients and for products, which gets code of its own.
+template <int Terms>
+constexpr int kUsualSide = Terms == 2 ? 3 : 1;
+
 // Integers are summed as u64, which wraps.
 template <typename Sum>
 struct ColumnSums {
@@ -30,10 +34,11 @@ KP_INLINE Sum empty_sum() {
   return -Sum{0};
 }
 
-template <typename Term, int Terms, typename Sum>
+// `Side` is the block's side, or 0 for any.
+template <int Side, typename Term, int Terms, typename Sum>
 KP_INLINE void sum_column(const Block& block, const StructureArgs& args, Column column,
                           ColumnSums<Sum>& shared) {
-  const int side = args.plan.block;
+  const int side = Side > 0 ? Side : args.plan.block;
   const int height = args.terms[0].height;
   const int x = rules::fold(column.x - side / 2, args.terms[0].width, Border::reflect101);
   const u8* starts[Terms];
@@ -43,20 +48,25 @@ KP_INLINE void sum_column(const Block& block, const StructureArgs& args, Column 
   KP_UNROLL
   for (int i = 0; i < 3 * kStripHeight; ++i) sums[i / 3][i % 3] = empty_sum<Sum>();
 
+  // A known side reads each row once, and any other takes a turn for each of its rows.
+  constexpr int kAtOnce = Side > 0 ? Side : 1;
+  constexpr int kRows = kStripHeight + kAtOnce - 1;
   KP_NO_UNROLL
-  for (int top = column.top - side / 2; top < column.top - side / 2 + side; ++top) {
-    int ys[kStripHeight];
+  for (int turn = 0; turn < side; turn += kAtOnce) {
+    const int top = column.top - side / 2 + turn;
+    int ys[kRows];
     KP_UNROLL
-    for (int row = 0; row < kStripHeight; ++row) ys[row] = top + row;
-    if (top < 0 || top + kStripHeight > height) {
+    for (int row = 0; row < kRows; ++row) ys[row] = top + row;
+    if (top < 0 || top + kRows > height) {
       KP_UNROLL
       for (int& y : ys) y = rules::fold(y, height, Border::reflect101);
     }
     KP_UNROLL
-    for (int i = 0; i < 3 * kStripHeight; ++i) {
-      sums[i / 3][i % 3] += rules::tensor_product<Terms>(i % 3, [&](int term) -> Sum {
-        return *reinterpret_cast<const Term*>(starts[term] +
-                                              ys[i / 3] * args.terms[term].row_stride);
+    for (int i = 0; i < 3 * kStripHeight * kAtOnce; ++i) {
+      const int row = i / 3 / kAtOnce;
+      const u32 y = ys[row + i / 3 % kAtOnce];
+      sums[row][i % 3] += rules::tensor_product<Terms>(i % 3, [&](int term) -> Sum {
+        return *reinterpret_cast<const Term*>(starts[term] + y * args.terms[term].row_stride);
       });
     }
   }
@@ -66,7 +76,7 @@ KP_INLINE void sum_column(const Block& block, const StructureArgs& args, Column 
 }
 
 // Returns the order of the column's greatest response under the mask.
-template <typename Sum>
+template <int Side, typename Sum>
 KP_INLINE s32 finish_column(const Block& block, const StructureArgs& args, Column column,
                             const ColumnSums<Sum>& shared) {
   const int rows = rules::Min<int>(kStripHeight, args.terms[0].height - column.top);
@@ -74,7 +84,7 @@ KP_INLINE s32 finish_column(const Block& block, const StructureArgs& args, Colum
   for (int row = 0; row < rows; ++row) {
     const int y = column.top + row;
     Sum totals[3] = {empty_sum<Sum>(), empty_sum<Sum>(), empty_sum<Sum>()};
-    for (int dx = 0; dx < args.plan.block; ++dx) {
+    for (int dx = 0; dx < (Side > 0 ? Side : args.plan.block); ++dx) {
       KP_UNROLL
       for (int i = 0; i < 3; ++i) totals[i] += shared.at[row][i][block.thread + dx];
     }
@@ -102,9 +112,20 @@ KP_INLINE void sum_strip(const Block& block, const StructureArgs& args, ColumnSu
            column.top < args.terms[0].height;
   };
   if (block.thread == 0) shared.greatest = 0;
-  if (is_within(args.plan.block - 1)) sum_column<Term, Terms, Sum>(block, args, column, shared);
+  const bool is_usual = args.plan.block == kUsualSide<Terms>;
+  if (is_within(args.plan.block - 1)) {
+    if (is_usual) {
+      sum_column<kUsualSide<Terms>, Term, Terms, Sum>(block, args, column, shared);
+    } else {
+      sum_column<0, Term, Terms, Sum>(block, args, column, shared);
+    }
+  }
   block.barrier();
-  const s32 greatest = is_within(0) ? finish_column<Sum>(block, args, column, shared) : 0;
+  s32 greatest = 0;
+  if (is_within(0)) {
+    greatest = is_usual ? finish_column<kUsualSide<Terms>, Sum>(block, args, column, shared)
+                        : finish_column<0, Sum>(block, args, column, shared);
+  }
   report_greatest(block, args, shared.greatest, args.greatest.address != 0 ? greatest : 0);
 }
 

@@ -26,43 +26,74 @@ KP_INLINE Bytes4 IfThenElse(Bytes4 mask, Bytes4 yes, Bytes4 no) {
 }
 // NOLINTEND(readability-identifier-naming)
 
-template <ThresholdMode Mode, typename V, typename T, int Count>
-KP_INLINE Pack<T, Count> threshold_as(const Pack<T, Count>& pack,
-                                      const ThresholdValues<T>& values) {
-  constexpr int kLanes = sizeof pack / sizeof(V);
-  auto lanes = bits_as<Pack<V, kLanes>, Pack<T, Count>>(pack);
-  KP_UNROLL
-  for (int i = 0; i < kLanes; ++i) {
-    if constexpr (kIsHalf<T>) {
-      lanes.at[i] = static_cast<V>(rules::threshold<Mode, s32>(lanes.at[i], values));
-    } else {
-      lanes.at[i] = rules::threshold<Mode, V>(lanes.at[i], values);
+// Values pass between the branches as words, or the compiler takes small ones apart.
+template <typename V, typename T, typename Words>
+KP_INLINE Words threshold_words(Words words, ThresholdMode mode, const ThresholdValues<T>& values) {
+  using Lanes = Pack<V, sizeof words / sizeof(V)>;
+  rules::visit_mode(mode, [&](auto chosen) {
+    constexpr ThresholdMode kMode = decltype(chosen)::kMode;
+    auto lanes = bits_as<Lanes, Words>(words);
+    KP_UNROLL
+    for (V& lane : lanes.at) {
+      if constexpr (kIsHalf<T>) {
+        lane = static_cast<V>(rules::threshold<kMode, s32>(lane, values));
+      } else {
+        lane = rules::threshold<kMode, V>(lane, values);
+      }
     }
-  }
-  return bits_as<Pack<T, Count>, Pack<V, kLanes>>(lanes);
+    words = bits_as<Words, Lanes>(lanes);
+  });
+  return words;
 }
 
 template <typename T, typename V = T>
 KP_INLINE void threshold_rows(const Block& block, const ThresholdArgs<T>& args,
                               NoShared& /*shared*/) {
-  constexpr int kCount = ThresholdArgs<T>::kValuesPerThread;
-  const s64 x = (s64{block.x} * ThresholdArgs<T>::kThreads + block.thread) * kCount;
-  if (x >= args.row_length) return;
-  const int count = rules::Min<s64>(args.row_length - x, kCount);
+  using Args = ThresholdArgs<T>;
+  using Values = Pack<T, Args::kValuesPerThread / Args::kPacks>;
+  using Words = Pack<u32, 4>;
+  using AllWords = Pack<Words, Args::kPacks>;
+  constexpr int kCount = sizeof(Values) / sizeof(T);
+  constexpr u32 kShare = Args::kThreads * Args::kValuesPerThread;
+  const auto first = static_cast<s64>(u64{static_cast<u32>(block.x)} * kShare);
   const Plane<const T> image = open(block, args.image);
   const Plane<T> out = open(block, args.out);
-  ThresholdValues<T> values = args.values;
-  if (!usually(args.level.each.address == 0 && args.max_value.each.address == 0)) {
-    values = rules::threshold_values<T, F64>(value_of(block, args.level),
-                                             value_of(block, args.max_value));
+  const auto find_values = [&]() -> ThresholdValues<T> {
+    if ((args.level.each.address | args.max_value.each.address) == 0) return args.values;
+    return rules::threshold_values<T, F64>(value_of(block, args.level),
+                                           value_of(block, args.max_value));
+  };
+  const u64 misfit = (reinterpret_cast<u64>(image.bytes) | reinterpret_cast<u64>(out.bytes)) % 16;
+
+  // A frame takes little longer than one thread does, so the usual case has a short way of its own.
+  if (misfit == 0 && image.height == 1 && args.row_length % kCount == 0) {
+    const u32 own = block.thread;
+    const auto packs = static_cast<u32>(rules::Min<u64>(args.row_length - first, kShare)) / kCount;
+    AllWords words{};
+    KP_UNROLL
+    for (u32 i = 0; i < Args::kPacks; ++i) {
+      const u32 pack = own + i * Args::kThreads;
+      if (pack < packs) words.at[i] = reinterpret_cast<const Words*>(image.row(0) + first)[pack];
+    }
+    words = threshold_words<V, T, AllWords>(words, args.mode, find_values());
+    KP_UNROLL
+    for (u32 i = 0; i < Args::kPacks; ++i) {
+      const u32 pack = own + i * Args::kThreads;
+      if (pack < packs) reinterpret_cast<Words*>(out.row(0) + first)[pack] = words.at[i];
+    }
+    return;
   }
 
+  const ThresholdValues<T> values = find_values();
+  const s64 end = rules::Min<s64>(first + kShare, args.row_length);
   for (int y = block.y; y < image.height; y += block.count_y) {
-    auto pack = Pack<T, kCount>::load(image.row(y) + x, count);
-    rules::visit_mode(args.mode, [&](auto mode) {
-      pack = threshold_as<decltype(mode)::kMode, V, T, kCount>(pack, values);
-    });
-    pack.store(out.row(y) + x, count);
+    KP_NO_UNROLL
+    for (s64 x = first + block.thread * kCount; x < end; x += Args::kThreads * kCount) {
+      const int count = static_cast<int>(end - x);
+      const auto words = bits_as<Words, Values>(Values::load(image.row(y) + x, count));
+      bits_as<Values, Words>(threshold_words<V, T, Words>(words, args.mode, values))
+          .store(out.row(y) + x, count);
+    }
   }
 }
 

@@ -12,11 +12,12 @@ struct BatchValueArg {
   ArrayArg<const u64> each;  // If given, it stands in for `all`.
 };
 
-// A thread takes 16 bytes. An image without gaps comes as one long row.
+// A thread takes two packs of 16 bytes. An image without gaps comes as one long row.
 template <typename T>
 struct ThresholdArgs {
   static constexpr int kThreads = 256;
-  static constexpr int kValuesPerThread = 16 / sizeof(T);
+  static constexpr int kPacks = 2;
+  static constexpr int kValuesPerThread = kPacks * 16 / sizeof(T);
   PlaneArg<const T> image;
   PlaneArg<T> out;
   s64 row_length;
