@@ -1,7 +1,9 @@
 // A CUDA GPU beside NPP. A measurement is named gpu/OPERATION/INPUT/ours|peer/wall|kernel.
+// The floors come from gpu/copy.
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 #include <memory>
 
 #include "gpu_operations.h"
@@ -15,6 +17,9 @@ namespace {
 
 constexpr int kBatch = 32;
 constexpr Shape kFrame{1920, 1080};
+
+// What each operation that has run must move for a pixel.
+std::map<std::string, double> bytes_per_pixel;
 
 std::vector<Input> frames() {
   std::vector<Input> inputs;
@@ -41,6 +46,23 @@ Input batch() {
           }};
 }
 
+// Five times the cache of an H100.
+constexpr std::size_t kCopiedBytes = std::size_t{1} << 28;
+constexpr int kCopies = 8;
+
+Job prepare_copy() {
+  const auto context = std::make_shared<Context>(Context::on_cuda_stream(nullptr));
+  const Buffer from(kCopiedBytes, Device::cuda());
+  const Buffer to(kCopiedBytes, Device::cuda());
+  return {[=] {
+            // Several hide the cost of the wait.
+            for (int i = 0; i < kCopies; ++i)
+              copy(*context, from.address(), to.address(), kCopiedBytes);
+            context->wait();
+          },
+          {}};
+}
+
 Job prepare_job(const GpuOperation& operation, const Input& input, bool is_ours) {
   struct Stage {
     Grey pixels;
@@ -63,6 +85,8 @@ Job prepare_job(const GpuOperation& operation, const Input& input, bool is_ours)
           },
           {}};
   if (is_ours) {
+    bytes_per_pixel[operation.name] =
+        static_cast<double>(prepared.bytes) / static_cast<double>(stage->pixels.values.size());
     job.check = [=, &operation] {
       const Prepared on_cpu = operation.prepare(default_context(), stage->on_host);
       on_cpu.queue();
@@ -81,16 +105,18 @@ void add_measurements(const GpuOperation& operation, const std::string& clock) {
   };
   const bool has_peer =
       static_cast<bool>(npp_peer(operation.name, Image(PixelType::u8, kFrame, Device::cuda())));
-  for (const auto& inputs :
-       {frames(), clock == "kernel" ? unusual_inputs() : std::vector<Input>{}}) {
-    for (const Input& input : inputs) {
-      add(input, "ours");
-      if (has_peer) add(input, "peer");
-    }
+  std::vector<Input> inputs = frames();
+  if (operation.is_headline) {
+    // Of their wall times only the first, on the smallest, says more than the kernel time.
+    const std::vector<Input> unusual = unusual_inputs();
+    inputs.insert(inputs.end(), unusual.begin(),
+                  clock == "wall" ? unusual.begin() + 1 : unusual.end());
   }
-  if (clock != "wall") return;
-  add(batch(), "ours");
-  add(unusual_inputs().front(), "ours");
+  for (const Input& input : inputs) {
+    add(input, "ours");
+    if (has_peer) add(input, "peer");
+  }
+  if (clock == "wall" || operation.is_headline) add(batch(), "ours");
 }
 
 // The mean of each part over the frames.
@@ -105,9 +131,20 @@ Parts mean_over_frames(const GpuOperation& operation, const std::string& suffix)
   return mean;
 }
 
+std::string beside_peer(const std::string& prefix, const std::string& clock) {
+  const std::string peer = figure(microseconds(prefix + "/peer/" + clock), 1, ")");
+  return figure(microseconds(prefix + "/ours/" + clock), 1) + (peer.empty() ? "" : " (" + peer);
+}
+
 void print_tables() {
+  // In bytes a microsecond.
+  const auto copy_time = microseconds("gpu/copy");
+  const double bandwidth = copy_time ? 2.0 * kCopiedBytes * kCopies / *copy_time : 0;
+  if (copy_time)
+    std::cout << "A copy reads and writes " << figure(bandwidth / 1e6, 2) << " TB/s.\n";
+
   std::vector<std::vector<std::string>> photos{{"operation", "wall", "kernel", "batch, a frame",
-                                                "wall at 64x64", "NPP wall", "NPP kernel",
+                                                "floor", "wall at 64x64", "NPP wall", "NPP kernel",
                                                 "kernel ratio"}};
   std::vector<std::vector<std::string>> kernels{{"operation", "kernels"}};
   std::vector<std::vector<std::string>> unusual{{"operation"}};
@@ -121,11 +158,15 @@ void print_tables() {
     const auto ours = mean("/ours/kernel");
     const auto peer = mean("/peer/kernel");
     const auto batched = microseconds("gpu/" + operation.name + "/batch/ours/wall");
-    photos.push_back({operation.name, figure(mean("/ours/wall"), 1), figure(ours, 1),
-                      batched ? figure(*batched / kBatch, 1) : "",
-                      figure(microseconds("gpu/" + operation.name + "/64x64/ours/wall"), 1),
-                      figure(mean("/peer/wall"), 1), figure(peer, 1),
-                      ours && peer ? figure(*peer / *ours, 1, "x") : ""});
+    const auto bytes = bytes_per_pixel.find(operation.name);
+    const bool has_floor = copy_time && bytes != bytes_per_pixel.end();
+    const std::string tiny = "gpu/" + operation.name + "/64x64";
+    photos.push_back(
+        {operation.name, figure(mean("/ours/wall"), 1), figure(ours, 1),
+         batched ? figure(*batched / kBatch, 1) : "",
+         has_floor ? figure(bytes->second * kFrame.width * kFrame.height / bandwidth, 1) : "",
+         beside_peer(tiny, "wall"), figure(mean("/peer/wall"), 1), figure(peer, 1),
+         ours && peer ? figure(*peer / *ours, 1, "x") : ""});
 
     std::string parts;
     for (const auto& [part, time] : mean_over_frames(operation, "/ours/kernel")) {
@@ -135,13 +176,12 @@ void print_tables() {
 
     unusual.emplace_back(1, operation.name);
     for (const Input& input : unusual_inputs()) {
-      const std::string prefix = "gpu/" + operation.name + "/" + input.name;
-      const std::string npp = figure(microseconds(prefix + "/peer/kernel"), 1, ")");
-      unusual.back().push_back(figure(microseconds(prefix + "/ours/kernel"), 1) +
-                               (npp.empty() ? "" : " (" + npp));
+      unusual.back().push_back(beside_peer("gpu/" + operation.name + "/" + input.name, "kernel"));
     }
   }
-  print_table("Microseconds at 1080p, on photos", photos);
+  print_table(
+      "Microseconds at 1080p, on photos. The floor is a frame's bytes at the speed of a copy",
+      photos);
   print_table("Where the kernel time goes", kernels);
   print_table("Kernel microseconds on other inputs (NPP's in brackets)", unusual);
 }
@@ -155,6 +195,7 @@ int main(int argc, char** argv) {
     std::cout << "There is no CUDA GPU to time.\n";
     return 0;
   }
+  bench::add_measurement("gpu/copy", bench::prepare_copy);
   for (const char* clock : {"wall", "kernel"}) {
     for (const auto& operation : bench::gpu_operations()) bench::add_measurements(operation, clock);
   }

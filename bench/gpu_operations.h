@@ -13,12 +13,16 @@ struct Prepared {
   // A list's call waits for its counts. A map's only queues its work.
   std::function<void()> queue;
   std::function<std::vector<std::byte>()> result;
+  // What must pass through memory: each input and each map once.
+  std::size_t bytes = 0;
 };
 
 struct GpuOperation {
   std::string name;
   // The context and the images, which are on its device, outlive the result.
   std::function<Prepared(Context&, const ImageView&)> prepare;
+  // Whether it is also timed on the inputs that nothing was tuned for.
+  bool is_headline = false;
 };
 
 const std::vector<GpuOperation>& gpu_operations();

@@ -2,17 +2,26 @@
 
 #include <cupti.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <mutex>
 #include <stdexcept>
+#include <string>
 #include <utility>
+#include <vector>
 
 namespace keenpoint::bench {
 namespace {
 
 std::mutex mutex;
-Parts recorded;
+
+struct Span {
+  std::uint64_t end;
+  std::uint64_t start;
+  std::string name;
+};
+std::vector<Span> recorded;
 
 void check(CUptiResult result) {
   if (result == CUPTI_SUCCESS) return;
@@ -31,8 +40,7 @@ void read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
                  std::size_t /*size*/, std::size_t used) {
   const std::scoped_lock lock(mutex);
   const auto add = [](const char* name, const auto* activity) {
-    for (const char* part : {name, ""})
-      recorded[part] += static_cast<double>(activity->end - activity->start) / 1e3;
+    recorded.push_back({activity->end, activity->start, name});
   };
   for (CUpti_Activity* record = nullptr;
        cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
@@ -62,7 +70,17 @@ Parts kernel_clock(const Job& job) {
   };
   collect();
   job.run();
-  return collect();
+  std::vector<Span> spans = collect();
+  std::ranges::sort(spans, {}, &Span::end);
+  Parts parts;
+  std::uint64_t counted = 0;
+  for (const Span& span : spans) {
+    const double time = static_cast<double>(span.end - std::max(span.start, counted)) / 1e3;
+    parts[span.name] += time;
+    parts[""] += time;
+    counted = span.end;
+  }
+  return parts;
 }
 
 }  // namespace keenpoint::bench
