@@ -132,9 +132,8 @@ TEST(Types, CornersMatchTheReferenceInTilesOfEveryHeight) {
   const auto test = [&]<typename T>(T, int height) {
     const Batch<T> images = any_pictures_of<T>({1030, height}, random);
     const auto expected = [](const Grid<T>& image, const CornerOptions& own, const auto& around) {
-      return reference::corners_from_response(
-          Plain<T>::corner_response(grey_of(image), {CornerMethod::shi_tomasi}, kWhite<T>), own,
-          around);
+      return reference::Detectors<reference::Wide<T>>::corners(
+          grey_of(image), kWhite<T>, CornerMethod::shi_tomasi, own, around);
     };
     expect_detector(shi_tomasi, expected, images, CornerOptions{}, {}, random);
   };

@@ -56,14 +56,19 @@ KP_INLINE void respond_down(const PixelTile<Halo, Pixel>& tile, const Plane<cons
         }
         if (row < 2) return true;
 
+        // Floats must be summed down each column first. Along each row first takes fewer steps.
         const auto block_sum = [&](const auto& a, const auto& b, int x) {
-          const auto column = [&](int i) -> Sum {
+          const auto line = [&](int j) -> Sum {
+            const auto at = [&](const auto& g, int i) -> Sum {
+              return kIsExact ? g[j][i] : g[i][j];
+            };
             return sum_of_three<kIsExact>(
-                row - 2, [&](int at) -> Sum { return Sum{a[at][i]} * b[at][i]; },
-                [&](Sum rest, int at) { return rules::AddProduct<Sum>(rest, a[at][i], b[at][i]); });
+                kIsExact ? x : row - 2, [&](int i) -> Sum { return at(a, i) * at(b, i); },
+                [&](Sum rest, int i) { return rules::AddProduct<Sum>(rest, at(a, i), at(b, i)); });
           };
-          return static_cast<float>(sum_of_three<kIsExact>(
-              x, column, [&](Sum rest, int i) -> Sum { return rest + column(i); }));
+          return static_cast<float>(
+              sum_of_three<kIsExact>(kIsExact ? row - 2 : x, line,
+                                     [&](Sum rest, int j) -> Sum { return rest + line(j); }));
         };
         Pack<float, 4> responses;
         KP_UNROLL
@@ -128,6 +133,7 @@ KP_INLINE void respond_3x3(const Block& block, const Response3x3Args& args,
   respond_down<0, kMaxResponseRows, V, Sum>(
       shared.tile, image, stretch, finish, [&](int /*row*/, const Pack<float, 4>& responses) {
         out.write(responses);
+        if (args.greatest.address == 0) return;
         KP_UNROLL
         for (const float response : responses.at)
           greatest = rules::Max<s32>(greatest, bits_as<s32, float>(response));

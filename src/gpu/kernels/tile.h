@@ -55,6 +55,7 @@ KP_INLINE void store_whole(T* to, const Pack<T, Count>& pack) {
 }
 
 // Writes a thread's packs down a plane from (x, y), a row at a time, as far as the plane reaches.
+// `x` is a multiple of `Count`.
 template <typename T, int Count>
 class PackWriter {
  public:
@@ -64,7 +65,9 @@ class PackWriter {
         stride_(plane.stride),
         count_(plane.width - x),
         rows_(count_ > 0 ? plane.height - y : 0) {
-    const bool is_aligned = (reinterpret_cast<u64>(next_) | stride_) % alignof(Pack<T, Count>) == 0;
+    // Not a test of next_, after which nvcc 13.0 splits the wide stores.
+    const bool is_aligned =
+        (reinterpret_cast<u64>(plane.bytes) | stride_) % alignof(Pack<T, Count>) == 0;
     whole_rows_ = is_aligned && count_ >= Count ? rows_ : 0;
   }
 
