@@ -42,6 +42,7 @@ bench:
 	cmake --build --preset bench --parallel $(JOBS)
 	set -e; for bench in build/bench/bin/keenpoint_bench_*; do $$bench $(BENCH_FLAGS); done
 	PYTHONPATH=build/bench/python $(TOOLS)/python/bin/python bench/python_bench.py
+	PYTHONPATH=build/bench/python $(TOOLS)/python/bin/python bench/gpu_peers_bench.py
 	PYTHONPATH=build/bench/python $(TOOLS)/python/bin/python bench/superpoint_bench.py
 
 # Both go to dist/.

@@ -131,6 +131,14 @@ Parts mean_over_frames(const GpuOperation& operation, const std::string& suffix)
   return mean;
 }
 
+std::string listed(const Parts& parts, int frames) {
+  std::string text;
+  for (const auto& [part, time] : parts) {
+    if (!part.empty()) text += (text.empty() ? "" : ", ") + part + " " + figure(time / frames, 1);
+  }
+  return text;
+}
+
 std::string beside_peer(const std::string& prefix, const std::string& clock) {
   const std::string peer = figure(microseconds(prefix + "/peer/" + clock), 1, ")");
   return figure(microseconds(prefix + "/ours/" + clock), 1) + (peer.empty() ? "" : " (" + peer);
@@ -146,7 +154,8 @@ void print_tables() {
   std::vector<std::vector<std::string>> photos{{"operation", "wall", "kernel", "batch, a frame",
                                                 "floor", "wall at 64x64", "NPP wall", "NPP kernel",
                                                 "kernel ratio"}};
-  std::vector<std::vector<std::string>> kernels{{"operation", "kernels"}};
+  std::vector<std::vector<std::string>> kernels{
+      {"operation", "a frame alone", "a frame of a batch"}};
   std::vector<std::vector<std::string>> unusual{{"operation"}};
   for (const Input& input : unusual_inputs()) unusual[0].push_back(input.name);
 
@@ -168,11 +177,9 @@ void print_tables() {
          beside_peer(tiny, "wall"), figure(mean("/peer/wall"), 1), figure(peer, 1),
          ours && peer ? figure(*peer / *ours, 1, "x") : ""});
 
-    std::string parts;
-    for (const auto& [part, time] : mean_over_frames(operation, "/ours/kernel")) {
-      if (!part.empty()) parts += (parts.empty() ? "" : ", ") + part + " " + figure(time, 1);
-    }
-    kernels.push_back({operation.name, parts});
+    const Parts* const in_batch = parts_of("gpu/" + operation.name + "/batch/ours/kernel");
+    kernels.push_back({operation.name, listed(mean_over_frames(operation, "/ours/kernel"), 1),
+                       in_batch != nullptr ? listed(*in_batch, kBatch) : ""});
 
     unusual.emplace_back(1, operation.name);
     for (const Input& input : unusual_inputs()) {

@@ -113,7 +113,9 @@ def main() -> None:
     if "cuda:0" not in kp.devices() or not importlib.util.find_spec("torch"):
         print("The GPU peers need a CUDA GPU and PyTorch.")
         return
-    peers = {name: importlib.import_module(name) for name in PEERS if importlib.util.find_spec(name)}
+    peers = {
+        name: importlib.import_module(name) for name in PEERS if importlib.util.find_spec(name)
+    }
     torch = peers["torch"]
     check(torch)
 
@@ -127,7 +129,7 @@ def main() -> None:
         frames = make_frames(torch, count, "cuda")
         sides = [ours(frames), *(PEERS[name](peer, frames) for name, peer in peers.items())]
         print_table(
-            f"Wall microseconds a 1080p frame, {count} at a time, on {torch.cuda.get_device_name()}",
+            f"{torch.cuda.get_device_name()}: wall microseconds a 1080p frame, {count} at a time",
             ["operation", "Keenpoint", *versions],
             ([name, *(figure(side.get(name), count) for side in sides)] for name in sides[0]),
         )
