@@ -4,8 +4,9 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE
-  src/array.cpp src/context_pool.cpp src/detectors.cpp src/layout.cpp src/maps.cpp src/module.cpp
-  src/point_lists.cpp src/session.cpp src/superpoint.cpp src/thresholds.cpp)
+  src/array.cpp src/context_pool.cpp src/detectors.cpp src/given_points.cpp src/jobs.cpp
+  src/layout.cpp src/map_call.cpp src/maps.cpp src/module.cpp src/point_lists.cpp
+  src/point_operations.cpp src/session.cpp src/superpoint.cpp src/thresholds.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(_core PRIVATE keenpoint keenpoint_internals)
 target_compile_definitions(_core PRIVATE KEENPOINT_VERSION="${PROJECT_VERSION}")

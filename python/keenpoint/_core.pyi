@@ -23,6 +23,7 @@ _Ties: TypeAlias = Literal["last", "strict", "all"]
 _Sampling: TypeAlias = Literal["legacy", "centred"]
 _Method: TypeAlias = Literal["otsu", "triangle"]
 _Corner: TypeAlias = Literal["harris", "shi_tomasi"]
+_Points: TypeAlias = Keypoints | _DLPack | Sequence[Any]
 _Values: TypeAlias = float | Sequence[float] | _DLPack
 
 class DeviceError(RuntimeError): ...
@@ -42,12 +43,23 @@ class _Map(_Where, total=False):
     layout: _Single | _Batched | None
     out: Any
 
-class _Selection(_Where, total=False):
+class _Choice(_Where, total=False):
     ties: _Ties
-    max_points: int | None
     min_distance: float
     mask: _Image | _Images | None
     border: int | None
+    avoid: _Points | None
+    cell: int | None
+    per_cell: int | None
+    fallback_threshold: float | None
+
+class _Selection(_Choice, total=False):
+    max_points: int | None
+
+class _Pyramid(TypedDict, total=False):
+    levels: int
+    scale: float
+    color: _Color
 
 class _Grey(_Map, total=False):
     color: _Color
@@ -81,16 +93,27 @@ class _Nms(_Map, total=False):
     ties: _Ties
     rounds: int
 
-class _Fast(_Selection, total=False):
+class _Fast(_Selection, _Pyramid, total=False):
     nms: bool
+
+class _Orb(_Choice, _Pyramid, total=False):
+    threshold: float
+
+class _Refine(_Where, total=False):
+    radius: int
+    color: _Color
+    layout: _Single | _Batched | None
+
+class _Describe(_Where, total=False):
+    levels: int | None
+    scale: float | None
     color: _Color
 
-class _ShiTomasi(_Selection, total=False):
+class _ShiTomasi(_Selection, _Pyramid, total=False):
     block: int
     size: int
     quality: float
     threshold: float | None
-    color: _Color
 
 class _Harris(_ShiTomasi, total=False):
     k: float
@@ -437,3 +460,72 @@ def superpoint_decode(
     padded: Literal[True],
     **options: Unpack[_Decode],
 ) -> list[PaddedKeypoints]: ...
+@overload
+def orb(
+    image: _Image,
+    max_points: int | None = 1000,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_Orb],
+) -> Keypoints: ...
+@overload
+def orb(
+    image: _Image,
+    max_points: int | None = 1000,
+    *,
+    layout: _Batched,
+    padded: Literal[False] = False,
+    **options: Unpack[_Orb],
+) -> list[Keypoints]: ...
+@overload
+def orb(
+    image: _Image,
+    max_points: int | None = 1000,
+    *,
+    layout: _Single | _Batched | None = None,
+    padded: Literal[True],
+    **options: Unpack[_Orb],
+) -> PaddedKeypoints: ...
+@overload
+def orb(
+    image: _Images,
+    max_points: int | None = 1000,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[False] = False,
+    **options: Unpack[_Orb],
+) -> list[Keypoints]: ...
+@overload
+def orb(
+    image: _Images,
+    max_points: int | None = 1000,
+    *,
+    layout: _Single | None = None,
+    padded: Literal[True],
+    **options: Unpack[_Orb],
+) -> list[PaddedKeypoints]: ...
+@overload
+def describe_orb(
+    image: _Image,
+    keypoints: _Points,
+    *,
+    layout: _Single | None = None,
+    **options: Unpack[_Describe],
+) -> Keypoints: ...
+@overload
+def describe_orb(
+    image: _Image, keypoints: _Points, *, layout: _Batched, **options: Unpack[_Describe]
+) -> list[Keypoints]: ...
+@overload
+def describe_orb(
+    image: _Images,
+    keypoints: _Points,
+    *,
+    layout: _Single | None = None,
+    **options: Unpack[_Describe],
+) -> list[Keypoints]: ...
+@overload
+def refine(image: _Images, xy: _Points, **options: Unpack[_Refine]) -> list[Any]: ...
+@overload
+def refine(image: _Image, xy: _Points, **options: Unpack[_Refine]) -> Any: ...

@@ -19,6 +19,8 @@ class Framework:
 
     # Whether `make` gives the library's own arrays, which are writable and ordered by its stream.
     is_native = False
+    # NumPy's `empty`. With it, the module lends and makes arrays without calling the methods here.
+    empty: Any = None
 
     def lend(self, array: Any) -> tuple[object, int]:
         """A buffer or a DLPack capsule for the array's memory, and the stream that orders it."""
@@ -36,6 +38,18 @@ class Framework:
             return like.__array_namespace__().from_dlpack(array)
         return array
 
+    def pack(self, array: Any, dtype: str) -> Any:
+        """A copy of the array without gaps, of this type and on its device."""
+        if hasattr(array, "__array_namespace__"):
+            space = array.__array_namespace__()
+            return space.astype(array, getattr(space, dtype))
+        return self.to_numpy(array).astype(dtype, order="C")
+
+    def to_numpy(self, array: Any) -> Any:
+        import numpy
+
+        return numpy.asarray(array) if hasattr(array, "__array__") else numpy.from_dlpack(array)
+
 
 class NumPy(Framework):
     is_native = True
@@ -44,6 +58,7 @@ class NumPy(Framework):
         import numpy
 
         self._numpy = numpy
+        self.empty = numpy.empty
 
     def lend(self, array: Any) -> tuple[object, int]:
         # Unlike DLPack, the buffer protocol takes read-only arrays and odd strides in any version.
@@ -51,6 +66,9 @@ class NumPy(Framework):
 
     def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> tuple[Any, int]:
         return (self._numpy.zeros if zeroed else self._numpy.empty)(shape, dtype), 0
+
+    def pack(self, array: Any, dtype: str) -> Any:
+        return self._numpy.array(array, dtype, order="C")
 
 
 class Pillow(NumPy):
@@ -88,6 +106,12 @@ class PyTorch(Framework):
         made = make(*shape, dtype=getattr(self._torch, dtype), device=like.device)
         return made, made.data_ptr()
 
+    def pack(self, array: Any, dtype: str) -> Any:
+        return self.make(array.shape, dtype, array, False)[0].copy_(array.detach())
+
+    def to_numpy(self, array: Any) -> Any:
+        return array.numpy(force=True)
+
 
 class CuPy(Framework):
     is_native = True
@@ -103,6 +127,13 @@ class CuPy(Framework):
         with like.device:
             made = (self._cupy.zeros if zeroed else self._cupy.ndarray)(shape, dtype)
         return made, made.data.ptr
+
+    def pack(self, array: Any, dtype: str) -> Any:
+        with array.device:
+            return array.astype(dtype, order="C")
+
+    def to_numpy(self, array: Any) -> Any:
+        return array.get()
 
 
 _KNOWN = (

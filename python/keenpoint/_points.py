@@ -4,8 +4,15 @@ from __future__ import annotations
 
 import importlib
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
+
+from keenpoint._core import refine
+
+_ARRAYS = ("xy", "score", "descriptors", "level", "angle")
+_DEFAULT_SCALE = 1.2
+_PLAIN_SIZE = 7.0  # What OpenCV's FAST and ORB give as a point's diameter.
+_ORB_SIZE = 31.0
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -17,9 +24,12 @@ class Keypoints:
     Attributes:
         xy: (N, 2) float32. x runs right and y down, and pixel centres are whole numbers.
         score: (N,) float32.
-        found: The candidates that passed `border` and `mask`, however many were kept.
-        descriptors: From SuperPoint, (N, 256) float32 of unit length.
+        found: The candidates that passed `border`, `mask` and `avoid`, however many were kept.
+        descriptors: From SuperPoint, (N, 256) float32 of unit length. From ORB, (N, 32) uint8.
         image_size: With descriptors, the image's width and height.
+        level: From a pyramid, (N,) int32: the level on which each point was found.
+        angle: From ORB, (N,) float32: degrees from 0 up to 360, growing from x towards y.
+        pyramid: With `level`, the detector's `levels` and `scale`.
     """
 
     xy: Any
@@ -27,6 +37,9 @@ class Keypoints:
     found: int
     descriptors: Any = None
     image_size: tuple[int, int] | None = None
+    level: Any = None
+    angle: Any = None
+    pyramid: tuple[int, float] | None = None
 
     def __len__(self) -> int:
         return len(self.score)
@@ -35,27 +48,40 @@ class Keypoints:
         if hasattr(index, "__index__") and getattr(index, "ndim", 0) == 0:
             row = range(len(self))[operator.index(index)]
             index = slice(row, row + 1)
-        descriptors = None if self.descriptors is None else self.descriptors[index]
-        return Keypoints(
-            self.xy[index], self.score[index], self.found, descriptors, self.image_size
-        )
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        return replace(self, **{name: a[index] for name, a in arrays.items() if a is not None})
 
     def __repr__(self) -> str:
         kind = type(self.xy).__module__.partition(".")[0]
         device = getattr(self.xy, "device", "cpu")
         return f"<Keypoints: {len(self)} of {self.found} found, {kind} on {device}>"
 
-    def to_cv2(self, size: float = 7.0) -> list[Any]:
-        """The points as `cv2.KeyPoint`s of diameter `size`, with the score as their response."""
+    def refined(self, image: Any, **options: Any) -> Keypoints:
+        """The same points with the sub-pixel `xy` that `refine` gives for these options."""
+        return replace(self, xy=refine(image, self.xy, **options))
+
+    def to_cv2(self, size: float | None = None) -> list[Any]:
+        """The points as `cv2.KeyPoint`s, with the score as response and the level as octave.
+
+        `size` is the diameter on level 0: by default 31 for points with an angle, and else 7.
+        """
         import cv2
 
-        rows = zip(self.xy.tolist(), self.score.tolist(), strict=True)
-        return [cv2.KeyPoint(x, y, size, response=score) for (x, y), score in rows]
+        if size is None:
+            size = _PLAIN_SIZE if self.angle is None else _ORB_SIZE
+        scale = self.pyramid[1] if self.pyramid else _DEFAULT_SCALE
+        levels = [0] * len(self) if self.level is None else self.level.tolist()
+        angles = [-1] * len(self) if self.angle is None else self.angle.tolist()
+        rows = zip(self.xy.tolist(), angles, self.score.tolist(), levels, strict=True)
+        return [
+            cv2.KeyPoint(x, y, size * scale**level, angle, score, level)
+            for (x, y), angle, score, level in rows
+        ]
 
     def to_lightglue(self) -> dict[str, Any]:
         """One image's entry of LightGlue's input: PyTorch tensors with a batch of 1."""
-        if self.descriptors is None:
-            raise ValueError("to_lightglue: these points have no descriptors")
+        if self.descriptors is None or self.angle is not None:
+            raise ValueError("to_lightglue: these points have no descriptors of SuperPoint's")
         torch = importlib.import_module("torch")
         arrays = {
             "keypoints": self.xy,
@@ -76,7 +102,7 @@ class PaddedKeypoints(NamedTuple):
         score: (max_points,) float32, likewise.
         size: int32. The number of points.
         found: int32. As in `Keypoints`.
-        descriptors: From SuperPoint, (max_points, 256) float32, with zeros after the last point.
+        descriptors, level, angle: As in `Keypoints`, and padded like `xy`.
     """
 
     xy: Any
@@ -84,3 +110,5 @@ class PaddedKeypoints(NamedTuple):
     size: Any
     found: Any
     descriptors: Any = None
+    level: Any = None
+    angle: Any = None

@@ -25,7 +25,7 @@ _ENDINGS = (
     *(".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".jxl"),
     *(".pbm", ".pfm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"),
 )
-_DETECTORS = ("fast", "harris", "shi_tomasi")
+_DETECTORS = ("fast", "harris", "shi_tomasi", "orb")
 _IMAGES_IN_A_BLOCK = 256  # At most. A worker that dies has its blocks done again.
 _BLOCKS_FOR_A_WORKER = 4  # At least, to even out the work.
 
@@ -38,7 +38,10 @@ _SCHEMA = pa.schema(
         "found": pa.int64(),
         "xy": pa.list_(_FLOATS),
         "score": _FLOATS,
+        "level": pa.list_(pa.int32()),
+        "angle": _FLOATS,
         "descriptors": pa.list_(_FLOATS),
+        "binary_descriptors": pa.list_(pa.list_(pa.uint8())),
         "error": pa.string(),
         "keenpoint": pa.string(),
     }
@@ -57,13 +60,14 @@ def detect(
     """A lazy dataset with a row for each image below a folder, in no fixed order.
 
     Its columns are `image` (the path within the folder), `width`, `height`, `found`, `xy`, `score`,
-    `descriptors`, `error` and `keenpoint` (the version and the options, as JSON). An image that
-    cannot be read has the cause in `error`, and no points.
+    `level`, `angle`, `descriptors` (SuperPoint's), `binary_descriptors` (ORB's), `error` and
+    `keenpoint` (the version and the options, as JSON). Those that do not apply are null. An image
+    that cannot be read has the cause in `error`, and no points.
 
     Args:
         folder: A path that every worker can reach, or a URI that PyArrow knows, such as s3://.
-        detector: "fast", "harris" or "shi_tomasi", or a function that each worker calls once to
-            make its own, such as `lambda: kp.SuperPoint(weights)`.
+        detector: "fast", "harris", "shi_tomasi" or "orb", or a function that each worker calls once
+            to make its own, such as `lambda: kp.SuperPoint(weights)`.
         workers: How many there are. Each takes one core.
         gpus_per_worker: What Ray reserves for each. The detector still needs `device="cuda"`.
         upright: Whether to turn images by their EXIF tag.
@@ -136,10 +140,12 @@ def _decode(data: bytes, upright: bool) -> Any:
     return np.asarray(image.convert("RGB"))
 
 
-def _rows_of(matrix: Any) -> Any:
-    """As an Arrow array of lists, without a Python object for each number."""
-    count, width = matrix.shape
-    return pa.ListArray.from_arrays(np.arange(count + 1, dtype=np.int32) * width, matrix.ravel())
+def _to_arrow(array: Any) -> Any:
+    """A matrix becomes an array of lists, without a Python object for each number."""
+    if array.ndim == 1:
+        return pa.array(array)
+    count, width = array.shape
+    return pa.ListArray.from_arrays(np.arange(count + 1, dtype=np.int32) * width, array.ravel())
 
 
 class _Worker:
@@ -177,13 +183,14 @@ class _Worker:
             # If it is an option that is wrong, and not this image, this raises too.
             self.detect(np.zeros((64, 64), np.uint8), **(self.options | {"mask": None}))
             return {"error": str(error)}
+        kind = "descriptors" if points.angle is None else "binary_descriptors"
+        arrays = {name: getattr(points, name) for name in ("xy", "score", "level", "angle")}
+        arrays[kind] = points.descriptors
         return {
             "width": pixels.shape[1],
             "height": pixels.shape[0],
             "found": points.found,
-            "xy": _rows_of(points.xy),
-            "score": pa.array(points.score),
-            "descriptors": None if points.descriptors is None else _rows_of(points.descriptors),
+            **{name: _to_arrow(array) for name, array in arrays.items() if array is not None},
         }
 
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <numeric>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -58,6 +60,14 @@ int dlpack_kind(Device device) {
   return device.kind == Device::Kind::hip ? nb::device::rocm::value : nb::device::cuda::value;
 }
 
+// `dtype_of` as a string of Python's, which is made and hashed only once.
+nb::handle dtype_object(PixelType type) {
+  static std::array<nb::handle, kPixelTypeCount> names;
+  nb::handle& name = names[static_cast<int>(type)];
+  if (!name.is_valid()) name = nb::str(dtype_of(type)).release();
+  return name;
+}
+
 // Null for an object without the buffer protocol.
 void* address_of_buffer(nb::handle array) {
   if (PyObject_CheckBuffer(array.ptr()) == 0) return nullptr;
@@ -93,8 +103,9 @@ const Framework* Framework::of(nb::handle object) {
   const nb::object framework =
       nb::module_::import_("keenpoint._frameworks").attr("framework_of")(type);
   if (framework.is_none()) return nullptr;
-  Framework methods{framework.attr("lend"), framework.attr("make"), framework.attr("finish"),
-                    nb::cast<bool>(framework.attr("is_native"))};
+  Framework methods{framework.attr("lend"),   framework.attr("make"),
+                    framework.attr("finish"), framework.attr("pack"),
+                    framework.attr("empty"),  nb::cast<bool>(framework.attr("is_native"))};
   return &known->emplace(type.inc_ref().ptr(), std::move(methods)).first->second;
 }
 
@@ -103,6 +114,10 @@ Array::Array(const Check& checker, const char* argument, nb::handle array)
   if (framework == nullptr) {
     check.refuse<InvalidType>(name, concat("of type ", nb::inst_name(array).c_str()),
                               "a NumPy, PyTorch, CuPy or JAX array, or a PIL image");
+  }
+  if (!framework->empty.is_none() && PyObject_CheckBuffer(array.ptr()) != 0) {
+    read_buffer(array);
+    return;
   }
   const auto lent = nb::steal<nb::tuple>(framework->lend(array).release());
   stream = reinterpret_cast<void*>(nb::cast<std::uintptr_t>(lent[1]));
@@ -129,7 +144,8 @@ void Array::read_buffer(nb::handle lent) {
     throw nb::python_error();
   data = {buffer_->buf};
   is_writable = buffer_->readonly == 0 && lent.is(object);
-  dtype = dtype_name(buffer_->format, buffer_->itemsize);
+  value_bytes = buffer_->itemsize;
+  dtype = dtype_name(buffer_->format, value_bytes);
   set_axes(buffer_->ndim);
   std::copy_n(buffer_->shape, axes, shape.begin());
   std::copy_n(buffer_->strides, axes, strides.begin());
@@ -151,6 +167,7 @@ void Array::read_capsule(nb::handle lent) {
   }
   is_writable = framework->is_native;
   dtype = dtype_name(static_cast<Code>(tensor_.dtype().code), tensor_.dtype().bits);
+  value_bytes = tensor_.itemsize();
   set_axes(tensor_.ndim());
   for (int axis = 0; axis < axes; ++axis) {
     shape[axis] = tensor_.shape(axis);
@@ -166,14 +183,21 @@ Array Array::make(std::span<const std::size_t> extents, PixelType type, bool zer
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     PyTuple_SET_ITEM(sizes.ptr(), axis, nb::int_(extents[axis]).release().ptr());
   }
-  const auto pair =
-      nb::steal<nb::tuple>(framework->make(sizes, dtype_of(type), object, zeroed).release());
-  void* address = reinterpret_cast<void*>(nb::cast<std::uintptr_t>(pair[1]));
-  if (address == nullptr && framework->is_native && data.device.is_cpu()) {
-    address = address_of_buffer(pair[0]);
+  nb::object array;
+  void* address = nullptr;
+  if (!zeroed && !framework->empty.is_none()) {
+    array = framework->empty(sizes, dtype_object(type));
+  } else {
+    const auto pair =
+        nb::steal<nb::tuple>(framework->make(sizes, dtype_object(type), object, zeroed).release());
+    array = pair[0];
+    address = reinterpret_cast<void*>(nb::cast<std::uintptr_t>(pair[1]));
   }
-  Array made = address == nullptr ? Array(check, "out", pair[0])
-                                  : Array(*this, pair[0], address, extents, type);
+  if (address == nullptr && framework->is_native && data.device.is_cpu()) {
+    address = address_of_buffer(array);
+  }
+  Array made =
+      address == nullptr ? Array(check, "out", array) : Array(*this, array, address, extents, type);
   made.is_writable = true;
   return made;
 }
@@ -187,6 +211,7 @@ Array::Array(const Array& like, nb::handle array, void* address,
       data{address, 0, like.data.device},
       stream(like.stream),
       dtype(dtype_of(type)),
+      value_bytes(size_of(type)),
       axes(static_cast<int>(extents.size())) {
   std::ptrdiff_t stride = size_of(type);
   for (int axis = axes - 1; axis >= 0; --axis) {
@@ -197,6 +222,28 @@ Array::Array(const Array& like, nb::handle array, void* address,
 
 nb::object Array::finish(const Array& made) const {
   return framework->is_native ? made.object : framework->finish(made.object, object);
+}
+
+bool Array::is_packed(PixelType type) const {
+  if (dtype != dtype_of(type) || reinterpret_cast<std::uintptr_t>(data.base) % value_bytes != 0) {
+    return false;
+  }
+  std::size_t stride = value_bytes;
+  for (int axis = axes - 1; axis >= 0; stride *= shape[axis--]) {
+    if (shape[axis] > 1 && std::cmp_not_equal(strides[axis], stride)) return size() == 0;
+  }
+  return true;
+}
+
+Array Array::packed(PixelType type) && {
+  if (is_packed(type)) return std::move(*this);
+  Array copy(check, name, framework->pack(object, dtype_object(type)));
+  if (!copy.is_packed(type)) check.refuse(name, "strided", concat("adjacent ", dtype_of(type)));
+  return copy;
+}
+
+std::size_t Array::size() const {
+  return std::reduce(shape.begin(), shape.begin() + axes, std::size_t{1}, std::multiplies());
 }
 
 std::string Array::shape_text() const {

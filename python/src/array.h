@@ -23,11 +23,18 @@ const char* dtype_of(PixelType type);
 // The reverse, if the name is a pixel type's.
 std::optional<PixelType> pixel_type_named(std::string_view dtype);
 
+// For a static: the reference is never given back.
+inline nb::handle attribute_of(const char* module, const char* name) {
+  return nb::object(nb::module_::import_(module).attr(name)).release();
+}
+
 // An object of _frameworks.py with its methods looked up.
 struct Framework {
   nb::object lend;
   nb::object make;
   nb::object finish;
+  nb::object pack;
+  nb::object empty;
   bool is_native;
 
   // Null for an object that is not an array.
@@ -48,6 +55,11 @@ class Array {
   // What the caller gets for an array that this one has made.
   [[nodiscard]] nb::object finish(const Array& made) const;
 
+  // This array or, unless it is so already, a copy on its device with adjacent values of `type`.
+  [[nodiscard]] Array packed(PixelType type) &&;
+
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] std::size_t bytes() const { return size() * value_bytes; }
   [[nodiscard]] std::string shape_text() const;
 
   Check check;
@@ -58,6 +70,7 @@ class Array {
   void* stream = nullptr;
   bool is_writable = false;
   std::string dtype;
+  std::size_t value_bytes = 0;
   int axes = 0;
   std::array<std::size_t, kMaxAxes> shape{};
   std::array<std::ptrdiff_t, kMaxAxes> strides{};
@@ -71,6 +84,7 @@ class Array {
   Array(const Array& like, nb::handle array, void* address, std::span<const std::size_t> extents,
         PixelType type);
 
+  [[nodiscard]] bool is_packed(PixelType type) const;
   void read_buffer(nb::handle lent);
   void read_capsule(nb::handle lent);
   void set_axes(std::size_t count);

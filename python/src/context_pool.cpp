@@ -22,6 +22,17 @@ void retire(Lane& lane) {
 
 }  // namespace
 
+Room::Share Room::take(std::size_t bytes, Device device) {
+  constexpr std::size_t kAlignment = 256;
+  bytes = (bytes + kAlignment - 1) / kAlignment * kAlignment;
+  if (used_ + bytes > buffer_.size()) {
+    buffer_ = Buffer(2 * used_ + bytes, device);
+    used_ = 0;
+  }
+  const auto offset = static_cast<std::ptrdiff_t>(std::exchange(used_, used_ + bytes));
+  return {buffer_, buffer_.address() + offset};
+}
+
 ContextPool::ContextPool(std::optional<Device> device, int threads)
     : device_(device), threads_(threads) {
   Check("Context").range("threads", threads, 0, kMaxThreads);

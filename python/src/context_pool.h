@@ -1,7 +1,6 @@
 // What Python calls a Context: a library context for each device and stream that it has met.
 #pragma once
 
-#include <array>
 #include <list>
 #include <mutex>
 #include <optional>
@@ -11,13 +10,33 @@
 
 namespace keenpoint::python {
 
-// A library context, and room for point lists whose length is not yet known.
+// Device memory for point lists whose length is not yet known.
+class Room {
+ public:
+  struct Share {
+    Buffer owner;  // The room may have moved on to a larger buffer.
+    MutableAddress address;
+  };
+
+  // Earlier shares may be given out again.
+  void rewind() { used_ = 0; }
+  Share take(std::size_t bytes, Device device);
+
+ private:
+  Buffer buffer_;
+  std::size_t used_ = 0;
+};
+
+// A library context, and what the detectors keep from call to call.
 struct Lane {
   Device device;
   std::optional<void*> stream;  // The caller's. Without one the context has its own.
   Context context;
   std::vector<Keypoints> lists{};
-  std::array<Buffer, 3> columns{};
+  Room room{};
+  // The room that lists have needed, without and with SuperPoint's descriptors.
+  std::size_t longest_plain = 0;
+  std::size_t longest_learned = 0;
 };
 
 class ContextPool {

@@ -14,28 +14,26 @@ template <typename Options>
 nb::object run_map(void (*operation)(Context&, const ImageView&, const MutableImageView&, Options),
                    const std::remove_cvref_t<Options>& options, const Check& check,
                    const char* image_name, nb::handle images, nb::handle out, const Where& where,
-                   MapOutput (*output_for)(const Session&, nb::handle)) {
-  check_out_fits(check, images, out);
-  return for_each_image(check, images, [&](nb::handle image, const auto& part) {
-    Session session(check, image_name, image, where);
-    const MapOutput output = output_for(session, part("out", out));
-    session.run([&](Lane& lane, const ImageView& view) {
-      operation(lane.context, view, output.in(session), options);
+                   const Operand& (*output_for)(Session&, nb::handle)) {
+  return for_each_image(check, image_name, images, where, [&](Session& session) {
+    const Operand& output = output_for(session, session.share_of_output("out", out));
+    return map_job(session, [&, operation](Context& on) {
+      operation(on, session.view(), output.view, options);
     });
-    return output.result();
   });
 }
 
 template <PixelType Type>
-MapOutput grey_of(const Session& session, nb::handle out) {
-  return MapOutput::grey(session, out, Type);
+const Operand& grey_of(Session& session, nb::handle out) {
+  return add_grey_output(session, out, Type);
 }
 
 nb::object call_to_grey(nb::handle image, Word color, nb::handle out, KP_WHERE_PARAMETERS) {
   const Check check("to_grey");
   return run_map(to_grey, color_of(check, color), check, "image", image, out,
-                 {layout, device, context}, [](const Session& session, nb::handle given) {
-                   return MapOutput::grey(session, given, working_type(session.type()));
+                 {layout, device, context},
+                 [](Session& session, nb::handle given) -> const Operand& {
+                   return add_grey_output(session, given, working_type(session.type()));
                  });
 }
 
@@ -60,7 +58,7 @@ nb::object call_nms(nb::handle scores, int radius, Word ties, int rounds, nb::ha
                     KP_WHERE_PARAMETERS) {
   const Check check("nms");
   return run_map(nms, {radius, ties_of(check, ties), rounds}, check, "scores", scores, out,
-                 {layout, device, context}, MapOutput::like_image);
+                 {layout, device, context}, add_output_like_image);
 }
 
 nb::object call_sobel(nb::handle images, int size, Word border, Word color, nb::handle out,

@@ -58,5 +58,6 @@ share a context take turns.)")
   python::bind_maps(module);
   python::bind_thresholds(module);
   python::bind_detectors(module);
+  python::bind_point_operations(module);
   python::bind_superpoint(module);
 }

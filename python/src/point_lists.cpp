@@ -1,209 +1,328 @@
 #include "point_lists.h"
 
+#include <nanobind/stl/pair.h>
+
 #include <algorithm>
+#include <memory>
 #include <vector>
+
+#include "given_points.h"
 
 namespace keenpoint::python {
 namespace {
 
-// The arrays of a list, by the floats that a point has in each. Not every list has the last.
-constexpr std::array<std::size_t, 3> kWidths{2, 1, kDescriptorSize};
-template <typename T>
-using Columns = std::array<T, kWidths.size()>;
+// Up to so many points a GPU writes to the results themselves, which are then cut to size. That
+// spares a copy of each, and little memory can go to waste.
+constexpr std::size_t kMostInPlace = 8192;
 
-std::size_t column_count(const ListForm& form) { return form.described ? 3 : 2; }
+// The room that a list of unknown length gets at first. Room for the longest possible one would be
+// many times the image, so the detector runs again on the rare call that outgrows it.
+struct FirstRoom {
+  std::size_t points;
+  std::size_t pixels_for_a_point;  // In a list of images, which may be thousands of small ones.
+};
+constexpr FirstRoom kPlainRoom{1 << 15, 8};
+constexpr FirstRoom kLearnedRoom{1 << 12, 64};
+constexpr std::size_t kLeastRoom = 64;
 
-PointsView view_of(const Columns<MutableAddress>& columns, std::size_t points, const ListForm& form,
-                   ArrayView<PointCount> counts) {
-  return {{columns[0], points},
-          {columns[1], points},
-          counts,
-          {columns[2], form.described ? points * kDescriptorSize : 0}};
+template <typename Visit>
+void for_each_in(const ListForm& form, const Visit& visit) {
+  for (int field = 0; field < kFieldCount; ++field) {
+    if (form.fields[field]) visit(static_cast<Field>(field));
+  }
 }
 
-nb::handle result_class(const char* name) {
-  return nb::object(nb::module_::import_("keenpoint._points").attr(name)).release();
+PixelType type_of(Field field) {
+  PixelType type = PixelType::f32;
+  const PointsView any{};
+  for_each_field(any, [&]<typename T>(Field other, ArrayView<T> /*values*/) {
+    if constexpr (std::is_arithmetic_v<T>) type = other == field ? pixel_type_of<T>() : type;
+  });
+  return type;
 }
 
-// New arrays of the image's kind.
-class Results {
+nb::handle or_none(nb::handle array) { return array.is_valid() ? array : nb::handle(Py_None); }
+
+nb::handle descriptors_in(const Fields<nb::object>& arrays) {
+  return or_none(arrays[arrays[kDescriptors].is_valid() ? kDescriptors : kBinaryDescriptors]);
+}
+
+// What the ways to list points share.
+class Lists {
  public:
-  // `batch` is 0 for arrays without that axis.
-  Results(const Array& image, const ListForm& form, std::size_t batch, std::size_t points,
-          bool zeroed)
-      : image_(image) {
-    for (std::size_t i = 0; i < column_count(form); ++i) {
-      const std::array extents{batch, points, kWidths[i]};
-      const auto axes = std::span(extents).first(kWidths[i] > 1 ? 3 : 2).subspan(batch > 0 ? 0 : 1);
-      addresses[i] = arrays_[i].emplace(image.make(axes, PixelType::f32, zeroed)).data;
+  Lists(Session& session, const Choice& choice, const ListForm& form, Detect detect)
+      : session_(session), form_(form), selection_(choice.selection), detect_(std::move(detect)) {
+    if (const nb::object mask = session.share("mask", choice.mask); !mask.is_none()) {
+      mask_ = &session.add(Operand::Role::input, Array(session.check(), "mask", mask),
+                           session.layout(), &Layout::view_of_mask);
+    }
+    if (choice.avoid.is_none()) return;
+    if (const nb::object own = share_of_points(session, "avoid", choice.avoid); !own.is_none()) {
+      avoid_ = &session.add(Operand::Role::input, read_points(session, "avoid", own));
     }
   }
 
-  [[nodiscard]] Columns<nb::object> finish() const {
-    const auto column = [&](int i) { return arrays_[i] ? image_.finish(*arrays_[i]) : nb::none(); };
-    return {column(0), column(1), column(2)};
+ protected:
+  void detect(Context& on, const PointsOutput& out) const {
+    Selection selection = selection_;
+    if (mask_ != nullptr) selection.mask = mask_->view;
+    if (avoid_ != nullptr) selection.avoid = avoid_->values<const Point>();
+    detect_(on, out, selection);
   }
 
-  Columns<MutableAddress> addresses;
+  // `addresses` have room for `capacity` points of each image.
+  void detect(Context& on, const Fields<MutableAddress>& addresses, std::size_t capacity,
+              ArrayView<PointCount> counts) const {
+    PointsView view{{}, {}, counts};
+    for_each_field(view, [&]<typename T>(Field field, ArrayView<T>& values) {
+      if (!form_.fields[field]) return;
+      values = {addresses[field], batch() * capacity * (kFieldBytes[field] / sizeof(T))};
+    });
+    detect(on, view);
+  }
+
+  // `list(i)` for the one image, or a list of them if the layout has a batch.
+  template <typename List>
+  [[nodiscard]] nb::object gather(const List& list) const {
+    if (!session_.layout().is_batched()) return list(0);
+    nb::list lists;
+    for (std::size_t i = 0; i < batch(); ++i) lists.append(list(i));
+    return lists;
+  }
+
+  // A Keypoints of new arrays.
+  [[nodiscard]] nb::object copy_of(const Fields<Address>& addresses, std::size_t size,
+                                   std::size_t found) const {
+    const Array& image = session_.image();
+    Context& context = session_.context_of(image);
+    Fields<nb::object> arrays;
+    for_each_in(form_, [&](Field field) {
+      const Array array = make_field(image, field, 0, size);
+      copy(context, addresses[field], array.data, size * kFieldBytes[field]);
+      if (!image.framework->is_native) context.wait();
+      arrays[field] = image.finish(array);
+    });
+    return make_keypoints(arrays, found, form_);
+  }
+
+  [[nodiscard]] std::size_t batch() const { return session_.shape().batch; }
+
+  Session& session_;
+  ListForm form_;
 
  private:
-  const Array& image_;
-  Columns<std::optional<Array>> arrays_;
+  Selection selection_;
+  Detect detect_;
+  const Operand* mask_ = nullptr;
+  const Operand* avoid_ = nullptr;
 };
 
-// A Keypoints of `make(i)` and `count(i)` for each image, in a list if the layout has a batch.
-template <typename Make, typename Found>
-nb::object gather_lists(const Session& session, const ListForm& form, const Make& make,
-                        const Found& found) {
-  static const nb::handle keypoints = result_class("Keypoints");
-  const auto list = [&](int i) {
-    const auto [xy, score, descriptors] = make(i);
-    if (!form.described) return keypoints(xy, score, found(i));
-    return keypoints(xy, score, found(i), descriptors,
-                     nb::make_tuple(form.described->width, form.described->height));
-  };
-  if (!session.layout().is_batched()) return list(0);
-  nb::list lists;
-  for (int i = 0; i < session.shape().batch; ++i) lists.append(list(i));
-  return lists;
-}
+// The library's own lists, which grow as needed.
+class HostLists : public Lists {
+ public:
+  using Lists::Lists;
 
-// One image's list, wherever the detector has left it.
-struct Found {
-  Columns<Address> columns;
-  PointCount count;
+  bool make_room(Lane& lane) {
+    // A lone image finds the capacity of the last call.
+    return std::exchange(lists_, session_.place() ? &own_ : &lane.lists) == nullptr;
+  }
+
+  void work(Context& on) const { detect(on, *lists_); }
+
+  [[nodiscard]] nb::object result() const {
+    return gather([&](std::size_t i) {
+      const Keypoints& list = (*lists_)[i];
+      Fields<Address> addresses;
+      for_each_field(list, [&](Field field, auto& values) { addresses[field] = {values.data()}; });
+      return copy_of(addresses, list.size(), list.found);
+    });
+  }
+
+ private:
+  std::vector<Keypoints> own_;
+  std::vector<Keypoints>* lists_ = nullptr;
 };
 
-std::vector<Found> detect_on_host(Lane& lane, const ImageView& image, const Detect& detect) {
-  detect(lane.context, image, lane.lists);
-  std::vector<Found> found;
-  for (const Keypoints& list : lane.lists) {
-    found.push_back({{{{list.xy.data()}, {list.score.data()}, {list.descriptors.data()}}},
-                     {static_cast<u32>(list.size()), static_cast<u32>(list.found)}});
-  }
-  return found;
+std::size_t most_points(const Choice& choice) {
+  return std::max<std::int64_t>(choice.selection.max_points.value_or(kMaxPixels), 1);
 }
 
-// Room for the longest possible list would be many times the image, so the detector runs again on
-// the rare call that outgrows the room that there is.
-std::vector<Found> detect_on_device(Lane& lane, const ImageView& image, const Detect& detect,
-                                    const ListForm& form) {
-  const std::size_t batch = image.shape.batch;
-  const std::size_t most = std::max<std::int64_t>(form.max_points.value_or(kMaxPixels), 1);
-  const std::size_t widest = column_count(form) - 1;
-  const std::size_t room = lane.columns[widest].size() / sizeof(float) / kWidths[widest] / batch;
-  std::size_t capacity =
-      std::min(std::max<std::size_t>(room, form.described ? 1 << 12 : 1 << 15), most);
-  std::vector<PointCount> counts(batch);
-  Columns<MutableAddress> columns;
-  while (true) {
-    for (std::size_t i = 0; i < column_count(form); ++i) {
-      const std::size_t bytes = capacity * batch * kWidths[i] * sizeof(float);
-      if (lane.columns[i].size() < bytes) lane.columns[i] = Buffer(bytes, lane.device);
-      columns[i] = lane.columns[i].address();
+const FirstRoom& first_room(const ListForm& form) {
+  return form.fields[kDescriptors] ? kLearnedRoom : kPlainRoom;
+}
+
+// The room that an image may take before it is known to need more.
+std::size_t fair_room(const Session& session, const ListForm& form) {
+  if (!session.place()) return kMaxPixels;
+  const std::size_t pixels = static_cast<std::size_t>(form.frame.width) * form.frame.height;
+  return std::max(pixels / first_room(form).pixels_for_a_point, kLeastRoom);
+}
+
+// Lists in the lane's room on a GPU.
+class DeviceLists : public Lists {
+ public:
+  DeviceLists(Session& session, const Choice& choice, const ListForm& form, Detect detect)
+      : Lists(session, choice, form, std::move(detect)), most_(most_points(choice)) {}
+
+  bool make_room(Lane& lane) {
+    std::size_t& longest = form_.fields[kDescriptors] ? lane.longest_learned : lane.longest_plain;
+    if (capacity_ == 0) {
+      capacity_ = std::min({std::max(longest / batch(), first_room(form_).points),
+                            fair_room(session_, form_), most_});
+    } else {
+      std::size_t needed = 0;
+      for (const PointCount count : counts_) {
+        if (count.size == capacity_) needed = std::max<std::size_t>(needed, count.found);
+      }
+      if (std::min(needed, most_) <= capacity_) return false;
+      capacity_ = std::min(needed, most_);
+      longest = std::max(longest, (capacity_ + capacity_ / 4) * batch());
     }
-    detect(lane.context, image, view_of(columns, capacity * batch, form, counts));
-    std::size_t needed = 0;
-    for (const PointCount count : counts) {
-      if (count.size == capacity)
-        needed = std::max(needed, std::min<std::size_t>(count.found, most));
-    }
-    if (needed <= capacity) break;
-    capacity = needed + needed / 4;
+    for_each_in(form_, [&](Field field) {
+      const Room::Share share =
+          lane.room.take(batch() * capacity_ * kFieldBytes[field], lane.device);
+      owners_[field] = share.owner;
+      addresses_[field] = share.address;
+    });
+    return true;
   }
 
-  std::vector<Found> found;
-  for (std::size_t i = 0; i < batch; ++i) {
-    const auto share = [&](int column) -> Address {
-      return columns[column] +
-             static_cast<std::ptrdiff_t>(i * capacity * kWidths[column] * sizeof(float));
+  void work(Context& on) { detect(on, addresses_, capacity_, counts_); }
+
+  [[nodiscard]] nb::object result() const {
+    return gather([&](std::size_t i) {
+      Fields<Address> own;
+      for_each_in(form_, [&](Field field) {
+        own[field] =
+            addresses_[field] + static_cast<std::ptrdiff_t>(i * capacity_ * kFieldBytes[field]);
+      });
+      return copy_of(own, counts_[i].size, counts_[i].found);
+    });
+  }
+
+ private:
+  std::size_t most_;
+  std::size_t capacity_ = 0;
+  std::vector<PointCount> counts_ = std::vector<PointCount>(batch());
+  Fields<Buffer> owners_;
+  Fields<MutableAddress> addresses_;
+};
+
+// Lists in the results themselves, which have `max_points` rows.
+class FixedLists : public Lists {
+ public:
+  FixedLists(Session& session, const Choice& choice, const ListForm& form, Detect detect)
+      : Lists(session, choice, form, std::move(detect)), capacity_(most_points(choice)) {
+    const bool is_batched = session.layout().is_batched();
+    for_each_in(form, [&](Field field) {
+      addresses_[field] = arrays_[field]
+                              .emplace(make_field(session.image(), field, is_batched ? batch() : 0,
+                                                  capacity_, choice.padded))
+                              .data;
+    });
+    if (choice.padded) {
+      const std::array<std::size_t, 2> extents{batch(), 2};
+      padded_counts_.emplace(
+          session.image().make(std::span(extents).subspan(is_batched ? 0 : 1), PixelType::s32));
+    } else {
+      counts_.resize(batch());
+    }
+  }
+
+  void work(Context& on) {
+    detect(on, addresses_, capacity_,
+           padded_counts_ ? ArrayView<PointCount>(padded_counts_->data, batch()) : counts_);
+  }
+
+  [[nodiscard]] nb::object result() const {
+    Fields<nb::object> whole;
+    for_each_in(form_,
+                [&](Field field) { whole[field] = session_.image().finish(*arrays_[field]); });
+    if (padded_counts_) return padded(whole);
+    return gather([&](std::size_t i) {
+      Fields<nb::object> own = whole;
+      const std::size_t size = counts_[i].size;
+      for_each_in(form_, [&](Field field) {
+        if (session_.layout().is_batched()) own[field] = own[field][nb::int_(i)];
+        if (size < capacity_) own[field] = own[field][nb::slice(size)];
+      });
+      return make_keypoints(own, counts_[i].found, form_);
+    });
+  }
+
+ private:
+  [[nodiscard]] nb::object padded(const Fields<nb::object>& arrays) const {
+    static const nb::handle type = attribute_of("keenpoint._points", "PaddedKeypoints");
+    const nb::object both = session_.image().finish(*padded_counts_);
+    const auto column = [&](int index) {
+      return nb::object(both[nb::make_tuple(nb::ellipsis(), index)]);
     };
-    found.push_back({{share(0), share(1), share(2)}, counts[i]});
+    return type(arrays[kXy], arrays[kScore], column(0), column(1), descriptors_in(arrays),
+                or_none(arrays[kLevel]), or_none(arrays[kAngle]));
   }
-  return found;
+
+  std::size_t capacity_;
+  Fields<std::optional<Array>> arrays_;
+  Fields<MutableAddress> addresses_;
+  std::vector<PointCount> counts_;
+  std::optional<Array> padded_counts_;
+};
+
+template <typename Kind>
+Job job_of(Session& session, const Choice& choice, const ListForm& form, Detect detect) {
+  const auto owner = std::make_shared<Kind>(session, choice, form, std::move(detect));
+  Kind* const lists = owner.get();
+  Job job{[lists](Context& on) { lists->work(on); }, [owner] { return owner->result(); }};
+  if constexpr (requires(Lane& lane) { lists->make_room(lane); }) {
+    job.make_room = [lists](Lane& lane) { return lists->make_room(lane); };
+  }
+  return job;
 }
 
-// The detector writes to the results themselves, which are then cut to size. That spares a GPU a
-// copy of each, where little memory can go to waste.
-nb::object detect_in_place(Session& session, const Detect& detect, const ListForm& form) {
-  const bool is_batched = session.layout().is_batched();
-  const std::size_t batch = session.shape().batch;
-  const std::size_t capacity = *form.max_points;
-  const Results results(session.image(), form, is_batched ? batch : 0, capacity, false);
-  std::vector<PointCount> counts(batch);
-  session.run([&](Lane& lane, const ImageView& view) {
-    detect(lane.context, view, view_of(results.addresses, capacity * batch, form, counts));
-  });
-  const Columns<nb::object> whole = results.finish();
-  const auto cut = [&](int i) {
-    Columns<nb::object> own = whole;
-    for (nb::object& column : std::span(own).first(column_count(form))) {
-      if (is_batched) column = column[nb::int_(i)];
-      if (counts[i].size < capacity) column = column[nb::slice(std::size_t{counts[i].size})];
-    }
-    return own;
-  };
-  return gather_lists(session, form, cut, [&](int i) { return counts[i].found; });
+void check_padded(const Session& session, MaxPoints max_points) {
+  const Check& check = session.check();
+  if (!max_points) check.refuse("max_points", "None", "a number, when padded=True");
+  check.range("max_points", static_cast<double>(*max_points), 1, kMaxPixels);
+  const Device home = session.image().data.device;
+  if (!home.is_cpu() && home != session.device()) {
+    check.refuse("device", session.device().name(), concat(home.name(), ", when padded=True"));
+  }
 }
 
 }  // namespace
 
-nb::object exact_points(Session& session, const Detect& detect, const ListForm& form) {
-  constexpr std::int64_t kMostInPlace = 8192;
+Job list_points(Session& session, const Choice& choice, const ListForm& form, Detect detect) {
+  if (choice.padded) check_padded(session, choice.selection.max_points);
   const Array& image = session.image();
   const bool stays_on_gpu = !image.data.device.is_cpu() && image.data.device == session.device();
-  const std::int64_t most = form.max_points.value_or(0);
-  if (stays_on_gpu && image.framework->is_native && most > 0 && most <= kMostInPlace) {
-    return detect_in_place(session, detect, form);
-  }
-
-  std::vector<Found> found;
-  session.run([&](Lane& lane, const ImageView& view) {
-    found = stays_on_gpu ? detect_on_device(lane, view, detect, form)
-                         : detect_on_host(lane, view, detect);
-  });
-  const auto copy_out = [&](int list) {
-    const std::size_t size = found[list].count.size;
-    const Results results(image, form, 0, size, false);
-    Context& context = session.context_of(image);
-    for (std::size_t i = 0; i < column_count(form); ++i) {
-      copy(context, found[list].columns[i], results.addresses[i],
-           size * kWidths[i] * sizeof(float));
-    }
-    if (!image.framework->is_native) context.wait();
-    return results.finish();
-  };
-  return gather_lists(session, form, copy_out, [&](int i) { return found[i].count.found; });
+  const bool fits_in_place =
+      stays_on_gpu && image.framework->is_native &&
+      most_points(choice) <= std::min(kMostInPlace, fair_room(session, form));
+  const auto make = choice.padded || fits_in_place ? job_of<FixedLists>
+                    : stays_on_gpu                 ? job_of<DeviceLists>
+                                                   : job_of<HostLists>;
+  return make(session, choice, form, std::move(detect));
 }
 
-nb::object padded_points(Session& session, const Detect& detect, const ListForm& form) {
-  static const nb::handle padded_keypoints = result_class("PaddedKeypoints");
-  const Array& image = session.image();
-  const Check& check = image.check;
-  if (!form.max_points) check.refuse("max_points", "None", "a number, when padded=True");
-  check.range("max_points", static_cast<double>(*form.max_points), 1, kMaxPixels);
-  if (!image.data.device.is_cpu() && image.data.device != session.device()) {
-    check.refuse("device", session.device().name(),
-                 concat(image.data.device.name(), ", when padded=True"));
-  }
+Array make_field(const Array& like, Field field, std::size_t batch, std::size_t points,
+                 bool zeroed) {
+  const PixelType type = type_of(field);
+  const std::size_t width = kFieldBytes[field] / size_of(type);
+  const std::array extents{batch, points, width};
+  return like.make(std::span(extents).first(width > 1 ? 3 : 2).subspan(batch > 0 ? 0 : 1), type,
+                   zeroed);
+}
 
-  const bool is_batched = session.layout().is_batched();
-  const std::size_t batch = session.shape().batch;
-  const std::size_t capacity = *form.max_points;
-  const Results results(image, form, is_batched ? batch : 0, capacity, true);
-  const std::array<std::size_t, 2> count_extents{batch, 2};
-  const Array counts =
-      image.make(std::span(count_extents).subspan(is_batched ? 0 : 1), PixelType::s32);
-  session.run([&](Lane& lane, const ImageView& view) {
-    detect(lane.context, view,
-           view_of(results.addresses, batch * capacity, form, {counts.data, batch}));
-  });
-  const nb::object both = image.finish(counts);
-  const auto column = [&](int index) {
-    return nb::object(both[nb::make_tuple(nb::ellipsis(), index)]);
-  };
-  const auto [xy, score, descriptors] = results.finish();
-  return padded_keypoints(xy, score, column(0), column(1), descriptors);
+nb::object make_keypoints(const Fields<nb::object>& arrays, std::size_t found,
+                          const ListForm& form) {
+  static const nb::handle type = attribute_of("keenpoint._points", "Keypoints");
+  const nb::handle descriptors = descriptors_in(arrays);
+  const bool has_level = arrays[kLevel].is_valid();
+  if (descriptors.is_none() && !has_level) return type(arrays[kXy], arrays[kScore], found);
+  const std::pair size{form.frame.width, form.frame.height};
+  return type(arrays[kXy], arrays[kScore], found, descriptors,
+              descriptors.is_none() ? nb::none() : nb::cast(size), or_none(arrays[kLevel]),
+              or_none(arrays[kAngle]), has_level ? nb::cast(form.pyramid) : nb::none());
 }
 
 }  // namespace keenpoint::python

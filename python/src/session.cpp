@@ -15,17 +15,55 @@ Device choose_device(const Array& image, const Where& where, const ContextPool& 
 
 }  // namespace
 
-Session::Session(const Check& check, const char* image_name, nb::handle image, const Where& where)
-    : image_(check, image_name, image),
-      layout_(image_, where.layout),
-      view_(layout_.view(image_)),
-      pool_(where.context != nullptr ? *where.context : ContextPool::of_this_thread()),
-      device_(choose_device(image_, where, pool_)) {}
+Session::Session(const Check& check, const char* image_name, nb::handle image, const Where& where,
+                 std::optional<Place> place)
+    : image_{Array(check, image_name, image), Operand::Role::input, std::nullopt},
+      layout_(image_.array, where.layout),
+      place_(place),
+      pool_(where.pool()),
+      device_(choose_device(image_.array, where, pool_)) {
+  image_.view = image_.own_view.emplace(layout_.view(image_.array));
+}
 
-void Session::begin() {
-  lock_ = std::unique_lock(pool_.mutex());
-  const bool is_at_home = device_ == image_.data.device;
-  lane_ = &pool_.lane(device_, is_at_home ? std::optional(image_.stream) : std::nullopt);
+nb::object Session::share(const char* name, nb::handle argument) const {
+  if (!place_ || !is_list(argument)) return nb::borrow(argument);
+  if (nb::len(argument) != place_->count) {
+    check().refuse(name, concat("a list of ", nb::len(argument)),
+                   concat("one for each of the ", place_->count, " images"));
+  }
+  return argument[place_->index];
+}
+
+nb::object Session::share_of_output(const char* name, nb::handle argument) const {
+  if (place_ && !argument.is_none() && !is_list(argument)) {
+    check().refuse(name, "one array", "a list, with one for each image");
+  }
+  return share(name, argument);
+}
+
+const Operand& Session::add(Operand::Role role, Array array, std::optional<MutableImageView> view) {
+  if (role != Operand::Role::input && !array.is_writable) {
+    check().refuse(array.name, "read-only", "a writable array");
+  }
+  return operands_.emplace_back(Operand{std::move(array), role, view});
+}
+
+const Operand& Session::add(Operand::Role role, Array array, const Layout& layout,
+                            MutableImageView (Layout::*view_of)(const Array&) const) {
+  const MutableImageView view = (layout.*view_of)(array);
+  return add(role, std::move(array), view);
+}
+
+std::pair<Device, std::optional<void*>> Session::lane_key() const {
+  const bool has_stream = !device_.is_cpu() && device_ == image().data.device;
+  return {device_, has_stream ? std::optional(image().stream) : std::nullopt};
+}
+
+Lane& Session::begin() {
+  lane_ = &pool_.lane(device_, lane_key().second);
+  stage(image_);
+  for (Operand& operand : operands_) stage(operand);
+  return *lane_;
 }
 
 bool Session::join(const Array& array) {
@@ -36,26 +74,27 @@ bool Session::join(const Array& array) {
   return true;
 }
 
-ImageView Session::input(const Array& array, const ImageView& view) {
-  if (join(array)) return view;
-  const Image stand_in(view.type, view.shape);
-  copy(context_of(array), view, stand_in);
-  staged_.push_back({&array, stand_in, std::nullopt});
-  return stand_in;
-}
-
-MutableImageView Session::output(const Array& array, const MutableImageView& view) {
-  if (!array.is_writable) array.check.refuse(array.name, "read-only", "a writable array");
-  if (join(array)) return view;
-  staged_.push_back({&array, Image(view.type, view.shape), view});
-  return staged_.back().stand_in;
+void Session::stage(Operand& operand) {
+  const Array& array = operand.array;
+  if (join(array)) return;
+  MutableImageView& view = operand.view;
+  view.data = operand.stand_in.emplace(array.bytes()).address();
+  view.strides = Strides::interleaved(view.type, view.shape);
+  if (operand.role != Operand::Role::input) return;
+  if (operand.own_view) return copy(context_of(array), *operand.own_view, view);
+  copy(context_of(array), array.data, view.data, array.bytes());
 }
 
 void Session::end() {
-  for (const Staged& staged : staged_) {
-    if (staged.output) copy(context_of(*staged.array), staged.stand_in, *staged.output);
+  for (const Operand& operand : operands_) {
+    if (!operand.stand_in || operand.role == Operand::Role::input) continue;
+    const Array& array = operand.array;
+    if (operand.own_view) {
+      copy(context_of(array), operand.view, *operand.own_view);
+    } else {
+      copy(context_of(array), operand.view.data, array.data, array.bytes());
+    }
   }
-  staged_.clear();
   if (must_wait_) lane_->context.wait();
 }
 

@@ -1,10 +1,10 @@
-// One call from Python, on one array of images: where it runs, and how its arrays get there.
+// One array of images in a call from Python: where its work runs, and how its arrays get there.
 #pragma once
 
-#include <mutex>
+#include <list>
 #include <optional>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "array.h"
 #include "context_pool.h"
@@ -17,58 +17,10 @@ struct Where {
   std::optional<std::string_view> layout;
   nb::handle device;
   ContextPool* context;
-};
 
-class Session {
- public:
-  Session(const Check& check, const char* image_name, nb::handle image, const Where& where);
-
-  [[nodiscard]] const Array& image() const { return image_; }
-  [[nodiscard]] const Layout& layout() const { return layout_; }
-  [[nodiscard]] Shape shape() const { return view_.shape; }
-  [[nodiscard]] PixelType type() const { return view_.type; }
-  [[nodiscard]] Device device() const { return device_; }
-
-  // Calls `work(lane, image)` without the GIL.
-  template <typename Work>
-  void run(const Work& work) {
-    const nb::gil_scoped_release released;
-    begin();
-    work(*lane_, input(image_, view_));
-    end();
+  [[nodiscard]] ContextPool& pool() const {
+    return context != nullptr ? *context : ContextPool::of_this_thread();
   }
-
-  // The rest is for `work`. These two return the view, or a copy that the work can reach.
-  ImageView input(const Array& array, const ImageView& view);
-  MutableImageView output(const Array& array, const MutableImageView& view);
-
-  // Whether the work can use an array in place. If another stream has it, this waits for that.
-  bool join(const Array& array);
-
-  // The context that is ordered with an array's stream.
-  Context& context_of(const Array& array) {
-    return pool_.lane(array.data.device, array.stream).context;
-  }
-
- private:
-  struct Staged {
-    const Array* array;
-    Image stand_in;
-    std::optional<MutableImageView> output;
-  };
-
-  void begin();
-  void end();
-
-  Array image_;
-  Layout layout_;
-  ImageView view_;
-  ContextPool& pool_;
-  Device device_;
-  std::unique_lock<std::recursive_mutex> lock_;  // From the run until the results are copied.
-  Lane* lane_ = nullptr;
-  std::vector<Staged> staged_;
-  bool must_wait_ = false;
 };
 
 // Whether an argument holds one value for each image of a list.
@@ -76,24 +28,85 @@ inline bool is_list(nb::handle object) {
   return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
 }
 
-// Calls `call(image, part)` for an image, or for each of a list, and returns its result or a list
-// of them. `part(name, argument)` gives that image's share of another argument.
-template <typename Call>
-nb::object for_each_image(const Check& check, nb::handle images, const Call& call) {
-  const bool is_many = is_list(images);
-  std::size_t index = 0;
-  const auto part = [&](const char* name, nb::handle argument) -> nb::object {
-    if (!is_many || !is_list(argument)) return nb::borrow(argument);
-    if (nb::len(argument) != nb::len(images)) {
-      check.refuse(name, concat("a list of ", nb::len(argument)),
-                   concat("one for each of the ", nb::len(images), " images"));
-    }
-    return argument[index];
-  };
-  if (!is_many) return call(images, part);
-  nb::list results;
-  for (; index < nb::len(images); ++index) results.append(call(nb::object(images[index]), part));
-  return results;
-}
+// Where an image is in the caller's list.
+struct Place {
+  std::size_t index;
+  std::size_t count;
+};
+
+// An array that the work reads or writes.
+struct Operand {
+  enum class Role { input, callers_output, new_output };
+
+  Array array;
+  Role role;
+  // Without one the array is flat: its values are adjacent.
+  std::optional<MutableImageView> own_view;
+  // For the work: the array's own memory, or a stand-in that the work can reach.
+  MutableImageView view = own_view.value_or(MutableImageView(array.data, {}, {}, {}));
+  std::optional<Buffer> stand_in{};
+
+  template <typename T>
+  [[nodiscard]] ArrayView<T> values() const {
+    return {view.data, array.bytes() / sizeof(T)};
+  }
+};
+
+class Session {
+ public:
+  Session(const Check& check, const char* image_name, nb::handle image, const Where& where,
+          std::optional<Place> place);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() = default;
+
+  [[nodiscard]] const Check& check() const { return image().check; }
+  [[nodiscard]] const Array& image() const { return image_.array; }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] Shape shape() const { return image_.view.shape; }
+  [[nodiscard]] PixelType type() const { return image_.view.type; }
+  [[nodiscard]] Device device() const { return device_; }
+  [[nodiscard]] const std::optional<Place>& place() const { return place_; }
+  // For the work.
+  [[nodiscard]] ImageView view() const { return image_.view; }
+
+  // This image's element of a list. Any other argument serves all images.
+  [[nodiscard]] nb::object share(const char* name, nb::handle argument) const;
+  // Likewise, but one array cannot take the results of several images.
+  [[nodiscard]] nb::object share_of_output(const char* name, nb::handle argument) const;
+
+  // The reference lasts as long as the session.
+  const Operand& add(Operand::Role role, Array array, std::optional<MutableImageView> view = {});
+  // Likewise, with the view that `view_of` gives.
+  const Operand& add(Operand::Role role, Array array, const Layout& layout,
+                     MutableImageView (Layout::*view_of)(const Array&) const = &Layout::view);
+  [[nodiscard]] const std::list<Operand>& operands() const { return operands_; }
+
+  // Sessions with equal keys run on one lane.
+  [[nodiscard]] std::pair<Device, std::optional<void*>> lane_key() const;
+
+  // These two go around the work, with the pool locked and without the GIL.
+  Lane& begin();
+  void end();
+
+  // The context that is ordered with an array's stream. The pool must be locked.
+  Context& context_of(const Array& array) {
+    return pool_.lane(array.data.device, array.stream).context;
+  }
+
+ private:
+  // Whether the work can use an array in place. If another stream has it, this waits for that.
+  bool join(const Array& array);
+  void stage(Operand& operand);
+
+  Operand image_;
+  Layout layout_;
+  std::list<Operand> operands_;
+  std::optional<Place> place_;
+  ContextPool& pool_;
+  Device device_;
+  Lane* lane_ = nullptr;
+  bool must_wait_ = false;
+};
 
 }  // namespace keenpoint::python

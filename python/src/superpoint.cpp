@@ -1,8 +1,8 @@
 // SuperPoint, and its decoding alone. keenpoint/_superpoint.py puts a class around the first.
 
-#include "choice.h"
 #include "core/backend.h"
 #include "module.h"
+#include "point_lists.h"
 
 #define KP_DECODE_PARAMETERS                                                  \
   double threshold, int radius, int rounds, Word ties, nb::handle scores_out, \
@@ -20,70 +20,73 @@ Sampling sampling_of(const Check& check, Word word) {
   return choose<Sampling>(check, "sampling", word, {"legacy", "centred"});
 }
 
-// A dense map that the caller may have given room for.
-class OptionalMap {
+// The dense maps that the caller has given room for.
+class GivenMaps {
  public:
-  template <typename Part>
-  OptionalMap(Session& session, const char* name, nb::handle argument, const Part& part)
-      : session_(session) {
-    if (const nb::object given = part(name, argument); !given.is_none()) {
-      view_ = session.layout().view_of_map(array_.emplace(session.image().check, name, given));
-    }
-  }
+  GivenMaps(Session& session, nb::handle scores, nb::handle suppressed)
+      : scores_(add(session, "scores_out", scores)),
+        suppressed_(add(session, "suppressed_out", suppressed)) {}
 
-  // For the session's work.
-  [[nodiscard]] std::optional<MutableImageView> view() const {
-    return array_ ? std::optional(session_.output(*array_, view_)) : std::nullopt;
-  }
+  // For the work.
+  [[nodiscard]] ScoreMaps views() const { return {view_of(scores_), view_of(suppressed_)}; }
 
  private:
-  Session& session_;
-  std::optional<Array> array_;
-  MutableImageView view_;
+  static const Operand* add(Session& session, const char* name, nb::handle argument) {
+    const nb::object given = session.share_of_output(name, argument);
+    if (given.is_none()) return nullptr;
+    return &session.add(Operand::Role::callers_output, Array(session.check(), name, given),
+                        session.layout(), &Layout::view_of_map);
+  }
+  static std::optional<MutableImageView> view_of(const Operand* map) {
+    return map != nullptr ? std::optional(map->view) : std::nullopt;
+  }
+
+  const Operand* scores_;
+  const Operand* suppressed_;
 };
+
+template <typename Options>
+Options completed(Options options, const Selection& selection, const GivenMaps& maps) {
+  options.selection = selection;
+  options.maps = maps.views();
+  return options;
+}
 
 nb::object call_superpoint(const SuperPoint& weights, nb::handle images, Word sampling,
                            std::optional<int> max_side, Word color, KP_DECODE_PARAMETERS,
-                           KP_CHOICE_PARAMETERS) {
+                           MaxPoints max_points, KP_CHOICE_PARAMETERS) {
   const Check check("superpoint");
   const Choice choice = KP_CHOICE;
   SuperPointOptions options{
       threshold, radius, rounds, ties_of(check, ties), sampling_of(check, sampling), max_side};
   options.color = color_of(check, color);
-  return for_each_image(check, images, [&](nb::handle image, const auto& part) {
-    Session session(check, "image", image, choice.where);
-    const Chosen chosen(session, choice, part);
-    const OptionalMap scores(session, "scores_out", scores_out, part);
-    const OptionalMap suppressed(session, "suppressed_out", suppressed_out, part);
-    const auto detect = [&](Context& on, const ImageView& view, const PointsOutput& out) {
-      options.selection = chosen.selection();
-      options.maps = {scores.view(), suppressed.view()};
-      superpoint(on, weights, view, out, options);
-    };
-    return chosen.run(std::cref(detect), session.shape());
+  return for_each_image(check, "image", images, choice.where, [&](Session& session) {
+    const GivenMaps maps(session, scores_out, suppressed_out);
+    return list_points(session, choice, {session.shape(), {kDescriptors}},
+                       [&, maps](Context& on, const PointsOutput& out, const Selection& selection) {
+                         superpoint(on, weights, session.view(), out,
+                                    completed(options, selection, maps));
+                       });
   });
 }
 
 nb::object call_decode(nb::handle logits, nb::handle descriptors, Word sampling,
-                       KP_DECODE_PARAMETERS, KP_CHOICE_PARAMETERS) {
+                       KP_DECODE_PARAMETERS, MaxPoints max_points, KP_CHOICE_PARAMETERS) {
   const Check check("superpoint_decode");
   layout = layout.value_or("CHW");
   const Choice choice = KP_CHOICE;
   const Sampling rule = sampling_of(check, sampling);
-  DecodeOptions options{threshold, radius, rounds, ties_of(check, ties)};
-  return for_each_image(check, logits, [&](nb::handle cells, const auto& part) {
-    Session session(check, "logits", cells, choice.where);
-    const Array dense(check, "descriptors", part("descriptors", descriptors));
-    const ImageView dense_view = session.layout().view(dense);
-    const Chosen chosen(session, choice, part);
-    const OptionalMap scores(session, "scores_out", scores_out, part);
-    const OptionalMap suppressed(session, "suppressed_out", suppressed_out, part);
-    const auto detect = [&](Context& on, const ImageView& view, const PointsOutput& out) {
-      options.selection = chosen.selection();
-      options.maps = {scores.view(), suppressed.view()};
-      superpoint_decode(on, {view, session.input(dense, dense_view)}, rule, out, options);
-    };
-    return chosen.run(std::cref(detect), pixels_of_cells(session.shape()));
+  const DecodeOptions options{threshold, radius, rounds, ties_of(check, ties)};
+  return for_each_image(check, "logits", logits, choice.where, [&](Session& session) {
+    const Operand& dense = session.add(
+        Operand::Role::input,
+        Array(check, "descriptors", session.share("descriptors", descriptors)), session.layout());
+    const GivenMaps maps(session, scores_out, suppressed_out);
+    return list_points(session, choice, {pixels_of_cells(session.shape()), {kDescriptors}},
+                       [&, maps](Context& on, const PointsOutput& out, const Selection& selection) {
+                         superpoint_decode(on, {session.view(), dense.view}, rule, out,
+                                           completed(options, selection, maps));
+                       });
   });
 }
 
@@ -102,11 +105,12 @@ void bind_superpoint(nb::module_& module) {
                      return self.sampling() == Sampling::legacy ? "legacy" : "centred";
                    })
       .def("detect", call_superpoint, "image"_a.none(), nb::kw_only(), "sampling"_a,
-           "max_side"_a = nb::none(), "color"_a = "rgb", KP_DECODE_KEYWORDS, KP_CHOICE_KEYWORDS);
+           "max_side"_a = nb::none(), "color"_a = "rgb", KP_DECODE_KEYWORDS,
+           "max_points"_a = nb::none(), KP_CHOICE_KEYWORDS);
 
   module.def(
       "superpoint_decode", call_decode, "logits"_a.none(), "descriptors"_a.none(), nb::kw_only(),
-      "sampling"_a, KP_DECODE_KEYWORDS, KP_CHOICE_KEYWORDS,
+      "sampling"_a, KP_DECODE_KEYWORDS, "max_points"_a = nb::none(), KP_CHOICE_KEYWORDS,
       with_selection(
           R"(Turns the outputs of a SuperPoint network that ran elsewhere into points, strongest first.
 

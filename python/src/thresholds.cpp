@@ -1,6 +1,7 @@
+#include <memory>
 #include <vector>
 
-#include "map_output.h"
+#include "map_call.h"
 #include "module.h"
 #include "words.h"
 
@@ -16,8 +17,8 @@ LevelMethod method_of(const Check& check, const char* name, Word word) {
 // A level or a maximum: a number, or one for each image.
 class Values {
  public:
-  Values(const Session& session, const char* name, nb::handle given) {
-    const Check& check = session.image().check;
+  Values(Session& session, const char* name, nb::handle given) {
+    const Check& check = session.check();
     nb::object numbers = nb::borrow(given);
     if (!PyFloat_Check(given.ptr()) && !PyLong_Check(given.ptr()) &&
         Framework::of(given) != nullptr) {
@@ -25,37 +26,33 @@ class Values {
       Array array(check, name, given);
       if (!array.data.device.is_cpu() && array.data.device == session.device() &&
           array.dtype == "float64" && array.axes == 1 && array.strides[0] == sizeof(double)) {
-        on_device_.emplace(std::move(array));
+        on_device_ = &session.add(Operand::Role::input, std::move(array));
         return;
       }
       numbers = given.attr("tolist")();
     }
-    const auto add = [&](nb::handle number) {
-      if (!nb::try_cast(number, on_host_.emplace_back())) {
-        check.refuse<InvalidType>(name, nb::repr(number).c_str(),
-                                  "a number, or one for each image");
-      }
+    const auto read = [&](nb::handle number, double& value) {
+      if (nb::try_cast(number, value)) return;
+      check.refuse<InvalidType>(name, nb::repr(number).c_str(), "a number, or one for each image");
     };
-    is_each_ = is_list(numbers);
-    if (is_each_) {
-      for (const nb::handle number : numbers) add(number);
+    if (is_list(numbers)) {
+      for (const nb::handle number : numbers) read(number, each_.emplace_back());
     } else {
-      add(numbers);
+      read(numbers, all_.emplace());
     }
   }
 
-  // For the session's work.
+  // For the work.
   template <typename Variant>
-  Variant in(Session& session) const {
-    if (!on_device_) return is_each_ ? Variant(PerImage(on_host_)) : Variant(on_host_[0]);
-    session.join(*on_device_);
-    return PerImage(on_device_->data, on_device_->shape[0]);
+  [[nodiscard]] Variant as() const {
+    if (all_) return *all_;
+    return on_device_ != nullptr ? on_device_->values<const double>() : PerImage(each_);
   }
 
  private:
-  std::optional<Array> on_device_;
-  std::vector<double> on_host_;
-  bool is_each_ = false;
+  const Operand* on_device_ = nullptr;
+  std::vector<double> each_;
+  std::optional<double> all_;
 };
 
 nb::object call_threshold(nb::handle images, nb::handle level, nb::handle max_value, Word mode,
@@ -66,7 +63,6 @@ nb::object call_threshold(nb::handle images, nb::handle level, nb::handle max_va
                                     {"binary", "binary_inv", "trunc", "to_zero", "to_zero_inv"})};
   const bool is_method = nb::isinstance<nb::str>(level);
   if (is_method) options.level = method_of(check, "level", nb::cast<Word>(level));
-  check_out_fits(check, images, out);
   const auto as_list = [&](nb::handle values) {
     return is_list(images) && nb::hasattr(values, "tolist") ? values.attr("tolist")()
                                                             : nb::borrow(values);
@@ -74,43 +70,40 @@ nb::object call_threshold(nb::handle images, nb::handle level, nb::handle max_va
   const nb::object all_levels = as_list(level);
   const nb::object all_maxima = as_list(max_value);
 
-  return for_each_image(check, images, [&](nb::handle image, const auto& part) {
-    Session session(check, "image", image, {layout, device, context});
+  return for_each_image(check, "image", images, {layout, device, context}, [&](Session& session) {
     std::optional<Values> levels;
     std::optional<Values> maxima;
-    if (!is_method) levels.emplace(session, "level", part("level", all_levels));
-    if (!max_value.is_none()) maxima.emplace(session, "max_value", part("max_value", all_maxima));
-    const MapOutput output = MapOutput::like_image(session, part("out", out));
-    session.run([&](Lane& lane, const ImageView& view) {
-      if (levels) options.level = levels->in<decltype(options.level)>(session);
-      if (maxima) options.max_value = maxima->in<std::variant<double, PerImage>>(session);
-      threshold(lane.context, view, output.in(session), options);
+    if (!is_method) levels.emplace(session, "level", session.share("level", all_levels));
+    if (!max_value.is_none()) {
+      maxima.emplace(session, "max_value", session.share("max_value", all_maxima));
+    }
+    const Operand& output = add_output_like_image(session, session.share_of_output("out", out));
+    return map_job(session, [&, levels, maxima](Context& on) {
+      ThresholdOptions own = options;
+      if (levels) own.level = levels->as<decltype(own.level)>();
+      if (maxima) own.max_value = maxima->as<std::variant<double, PerImage>>();
+      threshold(on, session.view(), output.view, own);
     });
-    return output.result();
   });
 }
 
 nb::object call_threshold_level(nb::handle images, Word word, KP_WHERE_PARAMETERS) {
   const Check check("threshold_level");
   const LevelMethod method = method_of(check, "method", word);
-  return for_each_image(check, images, [&](nb::handle image, const auto& /*part*/) -> nb::object {
-    Session session(check, "image", image, {layout, device, context});
+  return for_each_image(check, "image", images, {layout, device, context}, [&](Session& session) {
     if (!session.layout().is_batched()) {
-      double level = 0;
-      session.run([&](Lane& lane, const ImageView& view) {
-        threshold_level(lane.context, view, {&level, 1}, method);
-      });
-      return nb::float_(level);
+      const auto level = std::make_shared<double>();
+      return Job{[&, level](Context& on) {
+                   threshold_level(on, session.view(), {level.get(), 1}, method);
+                 },
+                 [level] { return nb::float_(*level); }};
     }
-    const Shape shape{session.shape().batch, 1};
-    const auto count = static_cast<std::size_t>(shape.width);
-    const Array levels = session.image().make(std::span(&count, 1), PixelType::f64);
-    session.run([&](Lane& lane, const ImageView& view) {
-      const MutableImageView row(levels.data, PixelType::f64, shape,
-                                 Strides::interleaved(PixelType::f64, shape));
-      threshold_level(lane.context, view, {session.output(levels, row).data, count}, method);
+    const std::array<std::size_t, 1> count{static_cast<std::size_t>(session.shape().batch)};
+    const Operand& levels =
+        session.add(Operand::Role::new_output, session.image().make(count, PixelType::f64));
+    return map_job(session, [&](Context& on) {
+      threshold_level(on, session.view(), levels.values<double>(), method);
     });
-    return session.image().finish(levels);
   });
 }
 

@@ -10,8 +10,11 @@ def assert_same(actual, expected):
 
 def assert_same_points(actual, expected, get=np.asarray):
     assert actual.found == expected.found
-    assert_same(get(actual.xy), expected.xy)
-    assert_same(get(actual.score), expected.score)
+    for name in "xy", "score", "level", "angle", "descriptors":
+        if getattr(expected, name) is None:
+            assert getattr(actual, name) is None
+        else:
+            assert_same(get(getattr(actual, name)), getattr(expected, name))
 
 
 def run_python(code, cwd=None):

@@ -99,6 +99,17 @@ def test_the_manuals_example_gives_the_rows_of_a_single_process(
         adapter.write_parquet(folder, out, "fast", workers=2)
 
 
+def test_orb_has_levels_angles_and_bytes(tmp_path, crops):
+    options = {"border": 19, "cell": 16, "per_cell": 2, "avoid": [(48, 32)], "min_distance": 3}
+    rows = adapter.detect(tmp_path / "photos", "orb", workers=1, **options)
+    (table,) = rows.iter_batches(batch_size=len(crops), batch_format="pyarrow")
+    for row in table.to_pylist():
+        points = kp.orb(crops[row["image"]], **options)
+        assert (row["level"], row["angle"]) == (points.level.tolist(), points.angle.tolist())
+        assert row["binary_descriptors"] == points.descriptors.tolist() != []
+        assert row["descriptors"] is None
+
+
 def test_a_killed_worker_loses_and_repeats_nothing(tmp_path, crops):
     def make_detector():
         with (tmp_path / "started").open("a") as log:

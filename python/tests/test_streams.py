@@ -51,6 +51,26 @@ def test_cupy_calls_queue_behind_a_busy_stream(cupy_cuda, photo):
         assert_results(results, photo, cupy_cuda.get)
 
 
+def test_tracks_on_the_gpu_are_used_without_waiting(torch_cuda, photo):
+    torch = torch_cuda.module
+    tracks = kp.shi_tomasi(photo, **FEATURES).xy[:50]
+    expected = kp.shi_tomasi(photo, avoid=tracks, **FEATURES).refined(photo)
+
+    def top_up():
+        points = kp.shi_tomasi([image] * 2, avoid=[xy] * 2, padded=True, **FEATURES)[1]
+        return kp.describe_orb(image, kp.refine(image, points.xy))
+
+    with torch.cuda.stream(stream := torch.cuda.Stream()):
+        image, xy = torch_cuda.put(photo), torch_cuda.put(tracks)
+        top_up()
+        top_up()
+        torch.cuda._sleep(HALF_A_SECOND)
+        (slept := torch.cuda.Event()).record(stream)
+        described = top_up()
+        assert not slept.query()
+        assert_same(torch_cuda.get(described.xy), expected.xy)
+
+
 def test_streams_may_come_and_go(cupy_cuda, noise):
     streams = [cupy_cuda.module.cuda.Stream(non_blocking=True) for _ in range(40)]
     while streams:

@@ -183,6 +183,15 @@ def test_every_kind_of_array_batch_and_list(kind, photo):
     assert tuple(model(kind.put(photo[:5, :5])).descriptors.shape) == (0, 256)
 
 
+def test_tracks_and_cells(kind, photo):
+    model = weights("magic_leap")[0]
+    image = kind.put(photo[:96, :128])
+    tracks = kind.get(model(image, max_points=20).xy)
+    xy = kind.get(model(image, avoid=tracks, min_distance=8, cell=32, per_cell=1).xy)
+    assert np.linalg.norm(xy[:, None] - tracks, axis=2).min() >= 8
+    assert len(xy) == len(np.unique(xy // 32, axis=0)) > 6
+
+
 def test_a_list_may_outgrow_the_first_room(kind, photo):
     points = weights("magic_leap")[0](kind.put(photo[:80, :80]), threshold=-1, radius=0, border=0)
     np.testing.assert_allclose(
