@@ -86,7 +86,7 @@ class StripPeaks {
     const auto limit = hn::Set(d, floor());
     const TieRule ties = plan_.peaks.ties;
     const Range columns = columns_;
-    const RowMarks marks = marks_;
+    RowMarks marks = marks_;
     const float* above = responses_[y - 1];
     const float* middle = responses_[y];
     const float* below = responses_[y + 1];

@@ -53,16 +53,14 @@ KP_INLINE V excess_of(V centre, V brightest_arc, V darkest_arc, V threshold) {
 template <typename V, typename Ring>
 KP_INLINE V exact_excess(V centre, const Ring& ring, V threshold) {
 #if HWY_HAVE_SCALABLE
-  const V excess = excess_of(centre, best_arc<Brighter>(ring), best_arc<Darker>(ring), threshold);
+  return excess_of(centre, best_arc<Brighter>(ring), best_arc<Darker>(ring), threshold);
 #else
   const auto arcs = best_arc<BothSenses>([&](int i) KP_LAMBDA {
     const V pixel = ring(i);
     return BothSenses::Values<V>{pixel, pixel};
   });
-  const V excess = excess_of(centre, arcs.bright, arcs.dark, threshold);
+  return excess_of(centre, arcs.bright, arcs.dark, threshold);
 #endif
-  if constexpr (kIsFloat<hn::TFromV<V>>) return lane_rules::unless_spoiled(excess, ring);
-  return excess;
 }
 
 template <typename D>
@@ -72,25 +70,21 @@ class FastRows {
 
   FastRows(Workspace& scratch, Plane<const T> image, T threshold)
       : image_(image),
-        count_(image.width - 2 * kRing),
-        vectors_(divide_up(count_, lanes_of(D()))),
+        vectors_{kRing / lanes_of(D()), divide_up(image.width - kRing, lanes_of(D()))},
         threshold_(threshold),
-        values_(scratch, 3, count_),
-        corner_words_(scratch, 3, divide_up(vectors_, 64)) {}
+        values_(scratch, 3, image.width),
+        corner_words_(scratch, 3, divide_up(vectors_.size(), 64)) {}
 
-  // Each pixel's excess. Index 0 is column 3.
+  // Each pixel's excess.
   [[nodiscard]] const T* values(int y) const { return values_[y]; }
 
-  // Calls `visit(x)` for each vector of that row that holds a corner, and returns whether any does.
+  // Calls `visit(x)` for each vector of that row that holds a corner.
   template <typename Visit>
-  KP_INLINE bool for_each_with_corners(int y, const Visit& visit) const {
-    const u64* const words = corner_words_[y];
-    u64 any = 0;
-    for (int first = 0; first < vectors_; first += 64) {
-      any |= words[first / 64];
-      for_each_vector<D>(first, words[first / 64], visit);
+  KP_INLINE void for_each_with_corners(int y, const Visit& visit) const {
+    const u64* words = corner_words_[y];
+    for (int first = vectors_.begin; first < vectors_.end; first += 64) {
+      for_each_vector<D>(first, *words++, visit);
     }
-    return any != 0;
   }
 
   HWY_NOINLINE void measure(int y) const {
@@ -99,18 +93,18 @@ class FastRows {
     const auto threshold = hn::Set(d, threshold_);
     const std::ptrdiff_t stride = image_.stride / std::ptrdiff_t{sizeof(T)};
     T* const values = values_[y];
-    u64* const corner_words = corner_words_[y];
-    // The last vector steps back, so as to end where the row does.
-    const std::ptrdiff_t last = count_ - lanes;
-    for_each_with_corners(y, [&](std::ptrdiff_t x) KP_LAMBDA {
-      hn::StoreU(hn::Zero(d), d, values + std::min(x, last));
-    });
+    u64* corner_words = corner_words_[y];
+    for_each_with_corners(y,
+                          [&](std::size_t x) KP_LAMBDA { hn::Store(hn::Zero(d), d, values + x); });
     if (y < kRing || y >= image_.height - kRing) {
-      std::fill_n(corner_words, divide_up(vectors_, 64), 0);
+      std::fill_n(corner_words, divide_up(vectors_.size(), 64), 0);
       return;
     }
 
-    const T* const row = image_.row(y) + kRing;
+    const T* const row = image_.row(y);
+    // Vectors start at multiples of their length, as rows often do, but for those at either end.
+    const auto inside = [last = image_.width - kRing - lanes](std::ptrdiff_t x)
+                            KP_LAMBDA { return std::clamp<std::ptrdiff_t>(x, kRing, last); };
     const auto ring_at = [&](std::ptrdiff_t x) KP_LAMBDA {
       return [=](int i) KP_LAMBDA {
         return hn::LoadU(d, row + x + lane_rules::ring_y(i) * stride + lane_rules::ring_x(i));
@@ -119,38 +113,48 @@ class FastRows {
     const auto any = [&](auto excess) KP_LAMBDA -> u64 {
       return hn::AllTrue(d, hn::Eq(excess, hn::Zero(d))) ? 0 : 1;
     };
-    const auto may_hold_corner = [&](std::ptrdiff_t x) KP_LAMBDA -> u64 {
-      prefetch(row + x, (kRing + kPrefetchedRows) * stride * std::ptrdiff_t{sizeof(T)});
-      const auto ring = ring_at(x);
-      return any(excess_of(hn::LoadU(d, row + x), lane_rules::compass_bound<Brighter>(ring),
-                           lane_rules::compass_bound<Darker>(ring), threshold));
-    };
 
     // The shortlist of 64 vectors is a register here, since the test takes only a few cycles.
-    for (int first = 0; first < vectors_; first += 64) {
-      const int count = std::min(vectors_ - first, 64);
+    for (int first = vectors_.begin; first < vectors_.end; first += 64) {
       const std::ptrdiff_t start = first * lanes;
       u64 listed = 0;
+      const auto pretest = [&](std::ptrdiff_t at) KP_LAMBDA {
+        prefetch(row + at, (kRing + kPrefetchedRows) * stride * std::ptrdiff_t{sizeof(T)});
+        const auto ring = ring_at(at);
+        const auto bound =
+            excess_of(hn::LoadU(d, row + at), lane_rules::compass_bound<Brighter>(ring),
+                      lane_rules::compass_bound<Darker>(ring), threshold);
+        listed = 2 * listed + any(bound);
+      };
+      std::ptrdiff_t x = (std::min(vectors_.end, first + 64) - 1) * lanes;
+      if (x > start) {
+        pretest(inside(x));
 #pragma GCC unroll 2
-      for (int i = 0; i < count - 1; ++i) listed |= may_hold_corner(start + i * lanes) << i;
-      listed |= may_hold_corner(std::min(start + (count - 1) * lanes, last)) << (count - 1);
+        for (x -= lanes; x > start; x -= lanes) pretest(x);
+      }
+      pretest(inside(start));
 
       u64 corners = 0;
       for (; listed != 0; listed &= listed - 1) {
         const int i = std::countr_zero(listed);
-        const std::ptrdiff_t x = std::min(start + i * lanes, last);
-        const auto excess = exact_excess(hn::LoadU(d, row + x), ring_at(x), threshold);
-        hn::StoreU(excess, d, values + x);
+        const std::ptrdiff_t at = inside(start + i * lanes);
+        const auto excess = exact_excess(hn::LoadU(d, row + at), ring_at(at), threshold);
+        hn::StoreU(excess, d, values + at);
         corners |= any(excess) << i;
       }
-      corner_words[first / 64] = corners;
+      *corner_words++ = corners;
+      if constexpr (kIsFloat<T>) {
+        for_each_vector<D>(first, corners, [&](std::ptrdiff_t column) KP_LAMBDA {
+          T* const to = values + inside(column);
+          hn::StoreU(lane_rules::unless_spoiled(hn::LoadU(d, to), ring_at(to - values)), d, to);
+        });
+      }
     }
   }
 
  private:
   Plane<const T> image_;
-  int count_;
-  int vectors_;
+  Range vectors_;
   T threshold_;
   RowRing<T> values_;
   RowRing<u64> corner_words_;  // A bit for each vector.
@@ -165,7 +169,7 @@ void find_in_rows(D /*d*/, Workspace& scratch, Plane<const T> image, Range rows,
   // Floats that are not negative sort as their bits do.
   const hn::Rebind<std::conditional_t<kIsFloat<T>, s32, T>, D> d;
   const FastRows<D> fast(scratch, image, threshold);
-  const RowMarks marks(scratch, image.width);
+  RowMarks marks(scratch, image.width);
   const auto zero = hn::Zero(d);
   fast.measure(rows.begin - 1);
   fast.measure(rows.begin);
@@ -174,17 +178,18 @@ void find_in_rows(D /*d*/, Workspace& scratch, Plane<const T> image, Range rows,
     const T* above = fast.values(y - 1);
     const T* middle = fast.values(y);
     const T* below = fast.values(y + 1);
-    const auto mark = [&](std::size_t x) KP_LAMBDA {
+    fast.for_each_with_corners(y, [&](std::size_t x) KP_LAMBDA {
       marks.mark(x, plan.suppress != 0
                         ? peaks_3x3(d, above, middle, below, x, zero, plan.ties)
                         : bits_of(d, hn::Gt(hn::BitCast(d, hn::Load(D(), middle + x)), zero)));
-    };
-    if (!fast.for_each_with_corners(y, mark)) continue;
-    candidates.add_row(y, marks.drain(kRing), [=](int x) {
+    });
+    const std::span<int> columns = marks.drain(0);
+    if (columns.empty()) continue;
+    candidates.add_row(y, columns, [=](int x) {
       if constexpr (kIsFloat<T>) {
-        return bits_as<s32>(middle[x - kRing]);
+        return bits_as<s32>(middle[x]);
       } else {
-        return order_of_whole(rules::fast_score(middle[x - kRing] + threshold));
+        return order_of_whole(rules::fast_score(middle[x] + threshold));
       }
     });
   }

@@ -150,6 +150,15 @@ KP_INLINE void store_up_to(hn::Vec<D> values, D d, T* to, std::ptrdiff_t count) 
   }
 }
 
+// Calls `visit(x, count)` for each vector of a row. `count` is how many of its lanes lie in the
+// row, and is a constant in the main loop.
+template <typename D, typename Visit>
+KP_INLINE void for_each_part(D d, std::ptrdiff_t width, const Visit& visit) {
+  std::ptrdiff_t x = 0;
+  for (; x + lanes_of(d) <= width; x += lanes_of(d)) visit(x, lanes_of(d));
+  if (x < width) visit(x, width - x);
+}
+
 // How far below the row at hand memory is asked for. Processors do not foresee a jump to the next
 // row, or a new page. Chosen with the benchmark's 3840x2160 rows.
 constexpr int kPrefetchedRows = 2;

@@ -15,42 +15,46 @@
 HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 
-// One bit for each column of a row.
+// The marked lanes of some vectors of a row. Their columns are listed in a loop of their own: where
+// each goes depends on the picture, and the loads that mark the next vector would wait for that.
 class RowMarks {
  public:
   RowMarks(Workspace& scratch, int width)
-      : count_(divide_up(width, 64)),
-        words_(RowRing<u64>(scratch, 1, count_)[0]),
-        columns_(scratch.take<int>(width + kUnrolled)) {}
+      : first_(scratch.take<Marks>(width)),
+        end_(first_),
+        columns_(scratch.take<int>(width + kVectorBytes + kUnrolled)) {}
 
-  // Marks the lanes of the vector at `x`.
-  KP_INLINE void mark(std::size_t x, u64 lanes) const { words_[x / 64] |= lanes << (x % 64); }
+  // Bit i is column x + i. Calls come from left to right.
+  KP_INLINE void mark(std::size_t x, u64 lanes) { *end_++ = {x, lanes}; }
 
   // Lists the marked columns, counting from `first`, and clears the marks.
-  [[nodiscard]] std::span<int> drain(int first) const {
+  [[nodiscard]] KP_INLINE std::span<int> drain(int first) {
     int* end = columns_;
-    u64* const last = words_ + count_;
-    for (u64* word = words_; word != last; ++word, first += 64) {
-      u64 bits = std::exchange(*word, 0);
+    for (auto [x, lanes] : std::span(first_, std::exchange(end_, first_))) {
       int* next = end;
-      end += std::popcount(bits);
-      // Few words have more marks than one round writes, so the loop is seldom mispredicted.
+      end += std::popcount(lanes);
+      // Few vectors have more marks than one round writes, so the loop is seldom mispredicted.
       do {
         KP_UNROLL
         for (int i = 0; i < kUnrolled; ++i) {
           // The top bit spares the count its own branch for zero.
-          *next++ = first + std::countr_zero(bits | u64{1} << 63);
-          bits &= bits - 1;
+          *next++ = first + static_cast<int>(x) + std::countr_zero(lanes | u64{1} << 63);
+          lanes &= lanes - 1;
         }
-      } while (bits != 0);
+      } while (lanes != 0);
     }
     return {columns_, end};
   }
 
  private:
-  static constexpr int kUnrolled = 4;
-  int count_;
-  u64* words_;
+  struct Marks {
+    std::size_t x;
+    u64 lanes;
+  };
+
+  static constexpr int kUnrolled = 3;
+  Marks* first_;
+  Marks* end_;
   int* columns_;
 };
 

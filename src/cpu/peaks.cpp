@@ -2,6 +2,8 @@
 // rows of its window above and below. Runs across come from maxima of doubling length. Runs down
 // come from van Herk's method: rows form groups of r, and a run is the end of one group and the
 // start of the next.
+//
+// Small windows of f32 scores have quicker rows, in cpu/float_peaks-inl.h.
 
 #include <limits>
 
@@ -13,6 +15,7 @@
 #define HWY_TARGET_INCLUDE "cpu/peaks.cpp"
 #include <hwy/foreach_target.h>
 
+#include "cpu/float_peaks-inl.h"
 #include "cpu/lanes-inl.h"
 #include "cpu/marks-inl.h"
 
@@ -213,24 +216,40 @@ void suppress(const Band& band, const ImageView& view, Plane<Score> out, const P
 }
 
 template <typename Score>
+HWY_NOINLINE void add_peaks(int y, RowMarks& marks, const ImageView& scores,
+                            BandCandidates candidates) {
+  candidates.add_row(y, marks.drain(0), [row = scores.row<Score>(y), type = scores.type](int x) {
+    const auto* const place = reinterpret_cast<const u8*>(row + x);
+    return rules::order_of(sizeof(Score) == 2 ? rules::read_value(place, type) : row[x]);
+  });
+}
+
+template <typename Score>
 void list_peaks(const Band& band, const ImageView& scores, const ImageView* retired,
                 const PeakPlan& plan, BandCandidates candidates) {
   const typename PeakRows<Score>::D d;
   Workspace& scratch = band.worker.scratch;
   PeakRows<Score> rows(scratch, scores, plan, retired);
-  const RowMarks marks(scratch, scores.shape.width);
+  RowMarks marks(scratch, scores.shape.width);
+  const int word_count = divide_up(scores.shape.width, 64);
+  u64* const words = RowRing<u64>(scratch, 1, word_count)[0];
   rows.for_each_row(band.rows, [&](int y, const auto& walk) KP_LAMBDA {
-    walk([&](std::ptrdiff_t x, auto is_peak, auto /*order*/)
-             KP_LAMBDA { marks.mark(x, bits_of(d, is_peak)); });
-    candidates.add_row(y, marks.drain(0), [row = scores.row<Score>(y), type = scores.type](int x) {
-      const auto* const place = reinterpret_cast<const u8*>(row + x);
-      return rules::order_of(sizeof(Score) == 2 ? rules::read_value(place, type) : row[x]);
-    });
+    walk([&](std::size_t x, auto is_peak, auto /*order*/)
+             KP_LAMBDA { words[x / 64] |= bits_of(d, is_peak) << (x % 64); });
+    for (int i = 0; i < word_count; ++i) marks.mark(64 * i, std::exchange(words[i], 0));
+    add_peaks<Score>(y, marks, scores, candidates);
   });
 }
 
 void nms_band(const Band& band, const ImageView& scores, const MutableImageView& out,
               const PeakPlan& plan) {
+  const auto write = [&](const auto& rows) {
+    const Plane<float> map(out);
+    const bool streams = is_worth_streaming(map);
+    for (int y = band.rows.begin; y < band.rows.end; ++y) rows.write(y, {map.row(y), streams});
+    if (streams) hwy::FlushStream();
+  };
+  if (visit_float_peak_rows(band.worker.scratch, scores, plan, band.rows.begin, write)) return;
   switch (size_of(scores.type)) {
     case 1: return suppress(band, scores, Plane<u8>(out), plan);
     case 2: return suppress(band, scores, Plane<s16>(out), plan);
@@ -240,6 +259,16 @@ void nms_band(const Band& band, const ImageView& scores, const MutableImageView&
 
 void peaks_band(const Band& band, const ImageView& scores, const ImageView* retired,
                 const PeakPlan& plan, BandCandidates candidates) {
+  Workspace& scratch = band.worker.scratch;
+  const auto list = [&](const auto& rows) {
+    RowMarks marks(scratch, scores.shape.width);
+    for (int y = band.rows.begin; y < band.rows.end; ++y) {
+      rows.mark(y, marks);
+      add_peaks<float>(y, marks, scores, candidates);
+    }
+  };
+  if (retired == nullptr && visit_float_peak_rows(scratch, scores, plan, band.rows.begin, list))
+    return;
   switch (size_of(scores.type)) {
     case 1: return list_peaks<u8>(band, scores, retired, plan, candidates);
     case 2: return list_peaks<s16>(band, scores, retired, plan, candidates);

@@ -1,0 +1,47 @@
+// Writing maps whose cost lies mostly in fetching their cache lines.
+
+#if defined(KEENPOINT_CPU_OUTPUT_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef KEENPOINT_CPU_OUTPUT_INL_H_
+#undef KEENPOINT_CPU_OUTPUT_INL_H_
+#else
+#define KEENPOINT_CPU_OUTPUT_INL_H_
+#endif
+
+#include <hwy/cache_control.h>
+
+#include "cpu/lanes-inl.h"
+#include "cpu/plane.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace keenpoint::cpu::HWY_NAMESPACE {
+
+// Whether `count` such maps are too large to stay in cache, and aligned so that they can be written
+// past it. Then their old contents are never fetched. `hwy::FlushStream` must follow the last row.
+template <typename T>
+bool is_worth_streaming(Plane<T> map, int count = 1) {
+  // Chosen with the benchmark's cpu/sobel_* and cpu/nms_* rows.
+  constexpr std::size_t kLeastBytes = std::size_t{24} << 20;
+  const std::uintptr_t places = reinterpret_cast<std::uintptr_t>(map.bytes) | map.stride;
+  return HWY_ARCH_X86 && places % hn::Lanes(Tag<u8>()) == 0 &&
+         sizeof(T) * map.width * map.height * count >= kLeastBytes;
+}
+
+template <typename T>
+struct OutputRow {
+  T* values;
+  bool streams;
+
+  // `x` is a multiple of the lanes, of which `count` or more lie in the row.
+  template <typename D>
+  KP_INLINE void store(hn::Vec<D> vector, D d, std::ptrdiff_t x, std::ptrdiff_t count) const {
+    constexpr int kBytesAhead = 1024;
+    if (streams && count >= lanes_of(d)) return hn::Stream(vector, d, values + x);
+    prefetch(values + x, kBytesAhead);
+    store_up_to(vector, d, values + x, count);
+  }
+};
+
+}  // namespace keenpoint::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
