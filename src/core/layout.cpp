@@ -78,12 +78,15 @@ bool is_aligned(const ImageView& view) {
 
 bool is_same_view(const ImageView& a, const ImageView& b) {
   const auto same_step = [](Axis first, Axis second) { return first.stride == second.stride; };
-  return share_a_space(a.data, b.data) && position_of(a.data) == position_of(b.data) &&
+  return position_of(a.data) == position_of(b.data) && share_a_space(a.data, b.data) &&
          a.type == b.type && a.shape == b.shape &&
          std::ranges::equal(axes_of(a), axes_of(b), same_step);
 }
 
 bool has_sane_strides(const ImageView& view) {
+  // No count reaches 2^31, so the usual strides need no closer look.
+  const Strides strides = view.strides;
+  if ((strides.channel | strides.pixel | strides.row | strides.image) >> 25 == 0) return true;
   return std::ranges::all_of(axes_of(view), [](Axis axis) {
     return std::abs(static_cast<double>(axis.stride)) * static_cast<double>(axis.count) < 0x1p56;
   });
@@ -92,8 +95,11 @@ bool has_sane_strides(const ImageView& view) {
 Footprint::Footprint(Address data, std::size_t bytes)
     : data_(data), first_(position_of(data)), run_(static_cast<s64>(bytes)) {}
 
-Footprint::Footprint(const ImageView& view) : Footprint(view.data, size_of(view.type)) {
-  axes_ = axes_of(view);
+Footprint::Footprint(const ImageView& view)
+    : data_(view.data),
+      first_(position_of(view.data)),
+      run_(size_of(view.type)),
+      axes_(axes_of(view)) {
   for (Axis& axis : axes_) {
     first_ += std::min<s64>(0, (axis.count - 1) * axis.stride);
     axis.stride = std::abs(axis.stride);
@@ -122,14 +128,18 @@ bool Footprint::may_overlap(const Footprint& other) const {
 }
 
 bool Footprint::may_overlap_itself() const {
-  auto axes = axes_;
-  std::ranges::sort(axes, {}, &Axis::stride);
-  s64 bytes = run_;
-  for (const Axis& axis : axes) {
-    if (axis.count > 1 && axis.stride < bytes) return true;
-    bytes += (axis.count - 1) * axis.stride;
-  }
-  return false;
+  const auto nest = [&](const std::array<Axis, 4>& axes) {
+    s64 bytes = run_;
+    for (const Axis& axis : axes) {
+      if (axis.count > 1 && axis.stride < bytes) return false;
+      bytes += (axis.count - 1) * axis.stride;
+    }
+    return true;
+  };
+  if (nest(axes_)) return false;
+  auto sorted = axes_;
+  std::ranges::sort(sorted, {}, &Axis::stride);
+  return !nest(sorted);
 }
 
 void copy_on_host(const ImageView& from, const MutableImageView& to) {
