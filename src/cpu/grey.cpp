@@ -37,8 +37,9 @@ KP_INLINE V weigh([[maybe_unused]] D d, V red, V green, V blue) {
   }
 }
 
-template <typename T, int Channels>
-void convert_rows(Range rows, Plane<const T> image, Plane<T> out, ColorOrder order) {
+template <typename T, int Channels, ColorOrder Order>
+void convert_rows(Range rows, Plane<const T> image, Plane<T> out) {
+  constexpr int kBytesAhead = 2048;
   const Tag<T> d;
   const std::ptrdiff_t lanes = lanes_of(d);
   const auto convert = [&](const T* pixels) KP_LAMBDA {
@@ -51,15 +52,20 @@ void convert_rows(Range rows, Plane<const T> image, Plane<T> out, ColorOrder ord
       auto alpha = first;
       hn::LoadInterleaved4(d, pixels, first, green, third, alpha);
     }
-    return order == ColorOrder::rgb ? weigh(d, first, green, third) : weigh(d, third, green, first);
+    return Order == ColorOrder::rgb ? weigh(d, first, green, third) : weigh(d, third, green, first);
   };
 
   for (int y = rows.begin; y < rows.end; ++y) {
     const T* const from = image.row(y);
     T* const to = out.row(y);
     std::ptrdiff_t x = 0;
-    for (; x + lanes <= image.width; x += lanes)
+    for (; x + lanes <= image.width; x += lanes) {
+      for (int line = 0; line < Channels * lanes * int{sizeof(T)}; line += kVectorBytes) {
+        prefetch(from + x * Channels, kBytesAhead + line);
+      }
+      prefetch(to + x, kBytesAhead);
       hn::StoreU(convert(from + x * Channels), d, to + x);
+    }
     if (x == image.width) continue;
     if (x > 0) {
       x = image.width - lanes;
@@ -75,8 +81,11 @@ void convert_rows(Range rows, Plane<const T> image, Plane<T> out, ColorOrder ord
 template <typename T>
 void convert_by_channels(Range rows, const ImageView& image, const MutableImageView& out,
                          ColorOrder order) {
-  const auto convert = image.shape.channels == 3 ? convert_rows<T, 3> : convert_rows<T, 4>;
-  convert(rows, Plane<const T>(image), Plane<T>(out), order);
+  using enum ColorOrder;
+  const auto convert = image.shape.channels == 3
+                           ? (order == rgb ? convert_rows<T, 3, rgb> : convert_rows<T, 3, bgr>)
+                           : (order == rgb ? convert_rows<T, 4, rgb> : convert_rows<T, 4, bgr>);
+  convert(rows, Plane<const T>(image), Plane<T>(out));
 }
 
 void grey_rows(Range rows, const ImageView& image, const MutableImageView& out, ColorOrder order) {

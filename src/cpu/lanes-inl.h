@@ -13,6 +13,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -59,7 +60,12 @@ KP_INLINE V AddTimes(V sum, V a) {
   } else if constexpr (Factor == 4 && !kIsFloat<hn::TFromV<V>>) {
     return Add(sum, hn::ShiftLeft<2>(a));
   } else {
-    return AddProduct(sum, a, Splat(a, Factor));
+    V factor = Splat(a, Factor);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+    // GCC would turn a product by a constant that it can see into many shifts and sums.
+    if constexpr (sizeof(hn::TFromV<V>) == 2) asm("" : "+v"(factor.raw));
+#endif
+    return AddProduct(sum, a, factor);
   }
 }
 
@@ -177,6 +183,24 @@ KP_INLINE u64 bits_of(D d, hn::Mask<D> mask) {
   const std::size_t stored = hn::StoreMaskBits(d, mask, bytes);
   std::memcpy(&bits, bytes, stored);
   return bits;
+}
+
+// The bits of the vector at column `x`, in a row that has one for each column. Those that are
+// stored must have been clear.
+template <typename D>
+KP_INLINE void store_bits(D d, hn::Mask<D> mask, u64* words, std::size_t x) {
+  if (hn::Lanes(d) >= 8) {
+    hn::StoreMaskBits(d, mask, reinterpret_cast<u8*>(words) + x / 8);
+  } else {
+    words[x / 64] |= bits_of(d, mask) << (x % 64);
+  }
+}
+
+template <typename D>
+KP_INLINE hn::Mask<D> load_bits(D d, const u64* words, std::size_t x) {
+  if (hn::Lanes(d) >= 8) return hn::LoadMaskBits(d, reinterpret_cast<const u8*>(words) + x / 8);
+  const auto bits = std::bit_cast<std::array<u8, 8>>(words[x / 64] >> (x % 64));
+  return hn::LoadMaskBits(d, bits.data());
 }
 
 // Rows in scratch memory that take turns. Each is aligned, and has `margin` more values and a

@@ -20,18 +20,20 @@ void add_histogram(const u32* part, u32* total) {
 template <typename T>
 const u32* count_rows(const Band& band, Plane<const T> image) {
   // Neighbours are often equal, and counting them in one table would make each wait for the last.
-  constexpr int kTables = sizeof(T) == 1 ? 4 : 1;
-  u32* const tables = band.worker.scratch.take<u32>(kTables * kBins<T>);
-  std::fill_n(tables, kTables * kBins<T>, 0);
+  // The gaps between the tables keep a bin's copies from looking like one address.
+  constexpr int kTables = sizeof(T) == 1 ? 8 : 1;
+  constexpr int kPitch = kBins<T> + 8;
+  u32* const tables = band.worker.scratch.take<u32>(kTables * kPitch);
+  std::fill_n(tables, kTables * kPitch, 0);
   for (int y = band.rows.begin; y < band.rows.end; ++y) {
-    const T* const row = image.row(y);
-    int x = 0;
-    for (; x + kTables <= image.width; x += kTables) {
-      for (int table = 0; table < kTables; ++table) ++tables[table * kBins<T> + row[x + table]];
+    const T* pixel = image.row(y);
+    const T* const end = pixel + image.width;
+    for (; end - pixel >= kTables; pixel += kTables) {
+      for (int table = 0; table < kTables; ++table) ++tables[table * kPitch + pixel[table]];
     }
-    for (; x < image.width; ++x) ++tables[row[x]];
+    for (; pixel != end; ++pixel) ++tables[*pixel];
   }
-  for (int table = 1; table < kTables; ++table) add_histogram<T>(tables + table * kBins<T>, tables);
+  for (int table = 1; table < kTables; ++table) add_histogram<T>(tables + table * kPitch, tables);
   return tables;
 }
 
