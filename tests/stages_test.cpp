@@ -108,6 +108,43 @@ TEST(Stages, TensorsAndResponsesMatchTheReference) {
   });
 }
 
+// The CPU sums in narrow lanes until it meets a gradient that is too long for them.
+TEST(Stages, TensorsTakeLongGradientsBelowShortOnes) {
+  Random random(1);
+  const auto any_gradient = [&](int /*x*/, int y) {
+    return y < 20 ? random.between(-1000, 1000) : random.pick({-32768, 15446, 15447, 32767});
+  };
+  const std::array g{generate<std::int64_t>(400, 40, any_gradient),
+                     generate<std::int64_t>(400, 40, any_gradient)};
+  const std::array narrow{cast<std::int16_t>(g[0]), cast<std::int16_t>(g[1])};
+  const auto summed = Plain<int>::structure_tensor(g, 3);
+  std::vector<Maps> expected(4);
+  for (int i = 0; i < 3; ++i) expected[i].add(summed[i], PixelType::s64);
+  expected[3].add(Plain<int>::response(summed, {}), PixelType::f32);
+  expect_maps({{narrow[0].view()}, {narrow[1].view()}}, expected, random,
+              [](Context& context, const Views& v) {
+                structure_tensor(context, v[0], v[1], v[2], v[3], v[4]);
+                response_from_gradients(context, v[0], v[1], v[5]);
+              });
+}
+
+TEST(Stages, ResponsesRoundHugeSumsOnce) {
+  Random random(1);
+  const auto any_sum = [&](int /*x*/, int /*y*/) {
+    // Just past halfway between two floats, by less than an f64 may hold.
+    const std::int64_t power = std::int64_t{1} << random.pick({30, 50, 51, 52, 60});
+    return random.pick({-1, 1}) * (power + (power >> 24) + random.between(-1, 1));
+  };
+  const std::array sums{generate<std::int64_t>(90, 20, any_sum), Grid<std::int64_t>(90, 20),
+                        generate<std::int64_t>(90, 20, any_sum)};
+  std::vector<Maps> expected(1);
+  expected[0].add(Plain<int>::response(sums, {}), PixelType::f32);
+  expect_maps({{sums[0].view()}, {sums[1].view()}, {sums[2].view()}}, expected, random,
+              [](Context& context, const Views& v) {
+                response_from_tensor(context, v[0], v[1], v[2], v[3]);
+              });
+}
+
 template <typename T>
 Grid<T> on_host(const Image& image) {
   Grid<T> grid(image.shape.width, image.shape.height);

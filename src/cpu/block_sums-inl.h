@@ -28,21 +28,19 @@ void mirror_columns(const RowRing<Sum>& sums, int origin, Range columns, int blo
   for (int x = width; x < columns.end + (block - 1) / 2; ++x) mirror(x);
 }
 
-// Calls `consume(i, xx, xy, yy)` for each vector of the sums of `block` columns from i on.
+// Calls `consume(xx, xy, yy)` with the sums of `block` columns from each of a vector's on.
 template <typename D, typename Sum, typename Consume>
-KP_INLINE void for_each_block_sum(D d, std::array<const Sum*, 3> sums, int block,
-                                  std::ptrdiff_t count, const Consume& consume) {
-  for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
-    auto xx = hn::LoadU(d, sums[0] + i);
-    auto xy = hn::LoadU(d, sums[1] + i);
-    auto yy = hn::LoadU(d, sums[2] + i);
-    for (int dx = 1; dx < block; ++dx) {
-      xx = hn::Add(xx, hn::LoadU(d, sums[0] + i + dx));
-      xy = hn::Add(xy, hn::LoadU(d, sums[1] + i + dx));
-      yy = hn::Add(yy, hn::LoadU(d, sums[2] + i + dx));
-    }
-    consume(i, xx, xy, yy);
+KP_INLINE void with_block_sums(D d, std::array<const Sum*, 3> sums, std::ptrdiff_t i, int block,
+                               const Consume& consume) {
+  auto xx = hn::LoadU(d, sums[0] + i);
+  auto xy = hn::LoadU(d, sums[1] + i);
+  auto yy = hn::LoadU(d, sums[2] + i);
+  for (int dx = 1; dx < block; ++dx) {
+    xx = hn::Add(xx, hn::LoadU(d, sums[0] + i + dx));
+    xy = hn::Add(xy, hn::LoadU(d, sums[1] + i + dx));
+    yy = hn::Add(yy, hn::LoadU(d, sums[2] + i + dx));
   }
+  consume(xx, xy, yy);
 }
 
 // Rounds once.
@@ -57,12 +55,46 @@ KP_INLINE auto sum_as_f32(D d, hn::Vec<D> sum) {
   } else if constexpr (std::is_same_v<Sum, s32>) {
     return hn::ConvertTo(df, sum);
   } else {
-    // Highway has no such conversion, and one through f64 would round twice.
+    // Highway has no such conversion. Up to 2^51 a sum is the low bits of an f64, and beyond that
+    // one through f64 would round twice.
+    const hn::Rebind<double, D> real;
+    const hn::RebindToUnsigned<D> bits;
+    const auto offset = hn::Set(real, 0x1.8p52);
+    const auto shifted = hn::Add(hn::BitCast(bits, sum), hn::BitCast(bits, offset));
+    if (hn::AllTrue(bits, hn::Eq(hn::ShiftRight<52>(shifted),
+                                 hn::ShiftRight<52>(hn::BitCast(bits, offset))))) {
+      return hn::DemoteTo(df, hn::Sub(hn::BitCast(real, shifted), offset));
+    }
     Sum whole[hn::MaxLanes(D())] = {};
     float rounded[hn::MaxLanes(D())];
     hn::StoreU(sum, d, whole);
     for (std::size_t i = 0; i < hn::MaxLanes(D()); ++i) rounded[i] = static_cast<float>(whole[i]);
     return hn::LoadU(df, rounded);
+  }
+}
+
+// Calls `consume(i, xx, xy, yy)` for each vector of those sums as f32, which takes two of wide
+// ones.
+template <typename Sum, typename Consume>
+KP_INLINE void for_each_rounded_sum(std::array<const Sum*, 3> sums, int block, std::ptrdiff_t count,
+                                    const Consume& consume) {
+  const Tag<Sum> d;
+  const Tag<float> df;
+  for (std::ptrdiff_t i = 0; i < count; i += lanes_of(df)) {
+    with_block_sums(d, sums, i, block, [&](auto xx, auto xy, auto yy) KP_LAMBDA {
+      if constexpr (sizeof(Sum) == sizeof(float) || HWY_TARGET == HWY_SCALAR) {
+        consume(i, sum_as_f32(d, xx), sum_as_f32(d, xy), sum_as_f32(d, yy));
+      } else {
+        with_block_sums(d, sums, i + lanes_of(d), block,
+                        [&](auto xx2, auto xy2, auto yy2) KP_LAMBDA {
+                          // Found by its arguments, since the one-lane target has no such function.
+                          const auto both = [&](auto left, auto right) KP_LAMBDA {
+                            return Combine(df, sum_as_f32(d, right), sum_as_f32(d, left));
+                          };
+                          consume(i, both(xx, xx2), both(xy, xy2), both(yy, yy2));
+                        });
+      }
+    });
   }
 }
 

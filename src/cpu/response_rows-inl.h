@@ -106,21 +106,18 @@ class ResponseRows {
 
   template <CornerMethod Method, bool Floored>
   HWY_NOINLINE void respond(float* out, std::ptrdiff_t stride) const {
-    const D d;
-    const hn::Rebind<float, D> df;
     const ResponsePlan plan = plan_;
     const std::ptrdiff_t count = columns_.size();
     const int first = columns_.begin - before() - summed_.begin;
     const std::array<const Sum*, 3> sums{sums_[0] + first, sums_[1] + first, sums_[2] + first};
-    for_each_block_sum(d, sums, block(), count,
-                       [&](std::ptrdiff_t i, auto xx, auto xy, auto yy) KP_LAMBDA {
-                         prefetch(out + i, stride);
-                         auto response = lane_rules::corner_response<Method>(
-                             sum_as_f32(d, xx), sum_as_f32(d, xy), sum_as_f32(d, yy), plan);
-                         if constexpr (Floored)
-                           response = lane_rules::floor_response(response, plan);
-                         store_up_to(response, df, out + i, count - i);
-                       });
+    for_each_rounded_sum(sums, block(), count,
+                         [&](std::ptrdiff_t i, auto xx, auto xy, auto yy) KP_LAMBDA {
+                           prefetch(out + i, stride);
+                           auto response = lane_rules::corner_response<Method>(xx, xy, yy, plan);
+                           if constexpr (Floored)
+                             response = lane_rules::floor_response(response, plan);
+                           store_up_to(response, Tag<float>(), out + i, count - i);
+                         });
   }
 
   ResponsePlan plan_;

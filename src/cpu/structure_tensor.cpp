@@ -3,7 +3,6 @@
 // floats would depend on where it began, and would carry a NaN along.
 
 #include <array>
-#include <cstring>
 
 #include "cpu/operations.h"
 #include "cpu/row_source.h"
@@ -22,39 +21,49 @@ HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
-void widen(const s16* from, s32* to, std::ptrdiff_t count) {
-  const Tag<s32> d;
-  for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
-    store_up_to(load_up_to(d, from + i, count - i), d, to + i, count - i);
-  }
-}
-
 // The caller's maps, with s16 as s32.
 class GivenRows final : public RowSource {
  public:
   GivenRows(Workspace& /*scratch*/, TensorTerms terms, RowWindow window)
       : terms_(terms), window_(window) {}
 
+  // The rows are aligned and take whole vectors.
   void next(void* const* rows) override {
     for (const ImageView& term : terms_) {
-      const std::ptrdiff_t size = size_of(term.type);
-      const std::ptrdiff_t count = window_.columns.size();
-      const u8* const from = term.row<u8>(window_.first_row) + window_.columns.begin * size;
-      for (std::ptrdiff_t i = 0; i < count * size; i += kVectorBytes) {
-        prefetch(from + i, kPrefetchedRows * term.strides.row);
-      }
-      if (term.type == PixelType::s16) {
-        widen(reinterpret_cast<const s16*>(from), static_cast<s32*>(*rows++), count);
-      } else {
-        std::memcpy(*rows++, from, count * size);
+      switch (term.type) {
+        case PixelType::s16: copy<s16>(term, static_cast<s32*>(*rows++)); break;
+        case PixelType::s64: copy<s64>(term, static_cast<s64*>(*rows++)); break;
+        case PixelType::f32: copy<float>(term, static_cast<float*>(*rows++)); break;
+        default: copy<s32>(term, static_cast<s32*>(*rows++));
       }
     }
     ++window_.first_row;
   }
 
+  // Whether s32 holds every sum of the products of the s16 values so far.
+  [[nodiscard]] bool sums_fit_s32(int block) const {
+    return s64{longest_} * longest_ * block * block <= INT32_MAX;
+  }
+
  private:
+  template <typename From, typename To>
+  KP_INLINE void copy(const ImageView& term, To* to) {
+    const Tag<To> d;
+    const From* const from = term.row<From>(window_.first_row) + window_.columns.begin;
+    const std::ptrdiff_t ahead = kPrefetchedRows * term.strides.row;
+    [[maybe_unused]] auto longest = hn::Set(d, longest_);
+    for_each_part(d, window_.columns.size(), [&](std::ptrdiff_t i, std::ptrdiff_t count) KP_LAMBDA {
+      prefetch(from + i, ahead);
+      const auto values = load_up_to(d, from + i, count);
+      hn::Store(values, d, to + i);
+      if constexpr (sizeof(From) == 2) longest = hn::Max(longest, hn::Abs(values));
+    });
+    if constexpr (sizeof(From) == 2) longest_ = hn::GetLane(hn::MaxOfLanes(d, longest));
+  }
+
   TensorTerms terms_;
   RowWindow window_;
+  s32 longest_ = 0;
 };
 
 // What TensorRows works on and gives.
@@ -80,8 +89,7 @@ class TensorRows final : public RowSource {
         job_(job),
         reach_(job.reach()),
         terms_(scratch, Terms * (job.block | 1), reach_.columns.size()),
-        sums_(scratch, 3, reach_.columns.size(), 0, job.block),
-        rounded_(scratch, 3, job.window.columns.size()) {}
+        sums_(scratch, 3, reach_.columns.size(), 0, job.block) {}
 
   void next(void* const* rows) override {
     const int y = job_.window.first_row++;
@@ -106,46 +114,53 @@ class TensorRows final : public RowSource {
   template <int Block>
   HWY_NOINLINE void finish(int y, void* const* rows) const {
     const int block = Block > 0 ? Block : job_.block;
-    sum_columns(y, block, rows[0]);
+    sum_columns<Block>(y, block, rows[0]);
     mirror_columns(sums_, reach_.columns.begin, job_.window.columns, block, job_.shape.width);
-    const std::ptrdiff_t count = job_.window.columns.size();
+    const Range columns = job_.window.columns;
+    const std::ptrdiff_t count = columns.size();
+    const int first = columns.begin - block / 2 - reach_.columns.begin;
+    const std::array<const Sum*, 3> sums{sums_[0] + first, sums_[1] + first, sums_[2] + first};
     if (job_.response != nullptr) {
-      respond(block, static_cast<float*>(rows[0]), count);
+      const ResponsePlan plan = *job_.response;
+      auto* const out = static_cast<float*>(rows[0]);
+      for_each_rounded_sum(sums, block, count,
+                           [&](std::ptrdiff_t i, auto xx, auto xy, auto yy) KP_LAMBDA {
+                             store_up_to(lane_rules::any_response(xx, xy, yy, plan), Tag<float>(),
+                                         out + i, count - i);
+                           });
     } else if constexpr (Terms == 2 && !std::is_same_v<Sum, double>) {
-      sum_across(block, [&](std::ptrdiff_t i, V xx, V xy, V yy) KP_LAMBDA {
-        store_up_to(lane_rules::canonical(xx), D(), static_cast<Sum*>(rows[0]) + i, count - i);
-        store_up_to(lane_rules::canonical(xy), D(), static_cast<Sum*>(rows[1]) + i, count - i);
-        store_up_to(lane_rules::canonical(yy), D(), static_cast<Sum*>(rows[2]) + i, count - i);
-      });
+      write_sums(sums, block, count, rows);
     }
   }
 
-  KP_INLINE void respond(int block, float* out, std::ptrdiff_t count) const {
-    const Tag<float> df;
-    const ResponsePlan plan = *job_.response;
-    const auto write = [&](std::ptrdiff_t i, auto xx, auto xy, auto yy) KP_LAMBDA {
-      store_up_to(lane_rules::any_response(xx, xy, yy, plan), df, out + i, count - i);
-    };
-    if constexpr (std::is_same_v<Sum, float>) {
-      sum_across(block, write);
-    } else {
-      // Wide sums fill only half a vector of floats, so those are gathered first.
-      const hn::Rebind<float, D> narrow;
-      const std::array<float*, 3> rounded{rounded_[0], rounded_[1], rounded_[2]};
-      sum_across(block, [&](std::ptrdiff_t i, V xx, V xy, V yy) KP_LAMBDA {
-        hn::Store(sum_as_f32(D(), xx), narrow, rounded[0] + i);
-        hn::Store(sum_as_f32(D(), xy), narrow, rounded[1] + i);
-        hn::Store(sum_as_f32(D(), yy), narrow, rounded[2] + i);
-      });
-      for_each_block_sum<Tag<float>, float>(df, {rounded[0], rounded[1], rounded[2]}, 1, count,
-                                            write);
+  static KP_INLINE void write_sums(std::array<const Sum*, 3> sums, int block, std::ptrdiff_t count,
+                                   void* const* rows) {
+    using Out = std::conditional_t<kIsFloat<Sum>, Sum, s64>;
+    const Tag<Out> d;
+    const std::array to{static_cast<Out*>(rows[0]), static_cast<Out*>(rows[1]),
+                        static_cast<Out*>(rows[2])};
+    for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
+      const auto write = [&](Out* row, auto sum) KP_LAMBDA {
+        if constexpr (std::is_same_v<Sum, s32>) {
+          store_up_to(hn::PromoteTo(d, sum), d, row + i, count - i);
+        } else {
+          store_up_to(lane_rules::canonical(sum), d, row + i, count - i);
+        }
+      };
+      with_block_sums(hn::Rebind<Sum, Tag<Out>>(), sums, i, block,
+                      [&](auto xx, auto xy, auto yy) KP_LAMBDA {
+                        write(to[0], xx);
+                        write(to[1], xy);
+                        write(to[2], yy);
+                      });
     }
   }
 
   // It also asks for the cache lines of `out`, which is written next.
+  template <int Block>
   KP_INLINE void sum_columns(int y, int block, const void* out) const {
     const D d;
-    std::array<std::array<void*, Terms>, kMaxBlock> rows{};
+    std::array<std::array<void*, Terms>, (Block > 0 ? Block : kMaxBlock)> rows{};
     for (int dy = 0; dy < block; ++dy) {
       rows[dy] = terms_at(rules::fold(y - block / 2 + dy, job_.shape.height, Border::reflect101));
     }
@@ -179,20 +194,11 @@ class TensorRows final : public RowSource {
     }
   }
 
-  template <typename Consume>
-  KP_INLINE void sum_across(int block, const Consume& consume) const {
-    const Range columns = job_.window.columns;
-    const int first = columns.begin - block / 2 - reach_.columns.begin;
-    const std::array<const Sum*, 3> sums{sums_[0] + first, sums_[1] + first, sums_[2] + first};
-    for_each_block_sum(D(), sums, block, columns.size(), consume);
-  }
-
   RowSource& source_;
   TensorJob job_;    // Its first row is the next to be given.
   RowWindow reach_;  // Its first row is the next to be read.
   RowRing<Term> terms_;
   RowRing<Sum> sums_;
-  RowRing<float> rounded_;
 };
 
 // With `is_short`, f64 holds the sums exactly and no s64 is to be written.
@@ -209,18 +215,32 @@ RowSource* make_rows(Workspace& scratch, RowSource& source, PixelType type, int 
 void write_band(const Band& band, TensorTerms terms, std::span<const MutableImageView> out,
                 int block, const ResponsePlan* response) {
   Workspace& scratch = band.worker.scratch;
-  for_each_strip(band.worker, out[0].shape.width, kWideStripWidth, [&](Range strip) {
-    const TensorJob job{out[0].shape, {strip, band.rows.begin}, block, response};
-    RowSource* const source =
-        make_rows(scratch, make_in<GivenRows>(scratch, terms, job.reach()), terms[0].type,
-                  static_cast<int>(terms.size()),
-                  response != nullptr && terms[0].type == PixelType::s16, job);
-    for (int y = band.rows.begin; y < band.rows.end; ++y) {
+  // Three maps of sums are bound by memory, which prefers long rows.
+  const int widest = (response != nullptr ? 1 : 4) * kWideStripWidth;
+  for_each_strip(band.worker, out[0].shape.width, widest, [&](Range strip) {
+    TensorJob job{out[0].shape, {strip, band.rows.begin}, block, response};
+    int& y = job.window.first_row;
+    const auto write_row = [&](RowSource& source) {
       std::array<void*, 3> rows{};
       for (std::size_t i = 0; i < out.size(); ++i)
         rows[i] = out[i].row<u8>(y) + strip.begin * size_of(out[i].type);
-      source->next(rows.data());
+      source.next(rows.data());
+    };
+    const bool is_s16 = terms[0].type == PixelType::s16;
+    if (is_s16) {
+      // Narrow sums serve until a gradient is too long for them. That row is then written again.
+      auto& given = make_in<GivenRows>(scratch, terms, job.reach());
+      RowSource& narrow = make_in<TensorRows<s32, 2, s32>>(scratch, given, job);
+      for (; y < band.rows.end; ++y) {
+        write_row(narrow);
+        if (!given.sums_fit_s32(block)) break;
+      }
+      if (y == band.rows.end) return;
     }
+    RowSource* const source =
+        make_rows(scratch, make_in<GivenRows>(scratch, terms, job.reach()), terms[0].type,
+                  static_cast<int>(terms.size()), response != nullptr && is_s16, job);
+    for (; y < band.rows.end; ++y) write_row(*source);
   });
 }
 
