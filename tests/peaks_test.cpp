@@ -107,6 +107,23 @@ TEST(Nms, RetiresAPlateauUnderAHugeRadius) {
   expect_map(rest, Grey(plateau).fill(829, 9, 830, 10, 2), nms_with({300, Ties::all, 0}));
 }
 
+// The CPU writes so large a map past its caches, if the rows are aligned.
+TEST(Nms, SettlesTiesInAHugeMap) {
+  const auto pairs = [](int x, int y) { return y % 3 == 0 ? x / 2 % 2 : 0; };
+  const auto scores = generate<float>(4100, 1540, pairs);
+  const auto expected =
+      generate<float>(4100, 1540, [&](int x, int y) { return x % 2 * pairs(x, y); });
+  const Image padded(PixelType::f32, {4112, 1540});
+  const MutableImageView out = padded.crop(0, 0, 4100, 1540);
+  on_every_engine([&](Context& context) {
+    if (!context.device().is_cpu()) return;
+    nms(context, scores.view(), out);
+    Grid<float> actual(4100, 1540);
+    copy(context, out, actual.out());
+    EXPECT_TRUE(actual == expected);
+  });
+}
+
 TEST(Peaks, MatchTheReference) {
   for_each_score_map([]<typename T>(const Batch<T>& maps, Shape shape, Random& random) {
     const PeakOptions options{.radius = affordable(any_radius(random), shape),

@@ -15,6 +15,7 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/lanes-inl.h"
+#include "cpu/marks-inl.h"
 #include "cpu/sobel_rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -72,10 +73,7 @@ class RidgeRows {
                                  KP_LAMBDA { return hn::LoadU(d, rows[dy + 1] + x + dx); };
       const auto ridge = lane_rules::is_ridge(
           hn::Load(d, gradients + 2 * x), hn::Load(d, gradients + 2 * x + lanes_of(d)), magnitude);
-      const u64 weak = bits_of(d, hn::And(ridge, hn::Gt(magnitude(0, 0), low)));
-      const u64 strong = bits_of(d, hn::And(ridge, hn::Gt(magnitude(0, 0), high)));
-      pending[x / 64] |= (weak ^ strong) << (x % 64);
-      edges[x / 64] |= strong << (x % 64);
+      store_classes(d, ridge, magnitude(0, 0), low, high, pending, edges, x);
     });
   }
 

@@ -4,7 +4,6 @@
 #include "cpu/edge_stages.h"
 
 #include <array>
-#include <bit>
 
 #include "cpu/operations.h"
 #include "cpu/row_source.h"
@@ -14,6 +13,8 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/lanes-inl.h"
+#include "cpu/marks-inl.h"
+#include "cpu/output-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
@@ -26,7 +27,10 @@ class MagnitudeRows {
   using D = Tag<Lane>;
 
   MagnitudeRows(Workspace& scratch, Shape shape)
-      : width_(shape.width), height_(shape.height), rows_(scratch, 3, shape.width) {}
+      : width_(shape.width),
+        height_(shape.height),
+        rows_(scratch, 3, shape.width),
+        shortlists_(scratch, 1, shape.width) {}
 
   [[nodiscard]] Lane* operator[](int y) const { return rows_[y + 1]; }
 
@@ -57,32 +61,27 @@ class MagnitudeRows {
     u64* const pending = planes.pending(y);
     u64* const edges = planes.edges(y);
     planes.clear_row(y);
-    for (int first = 0; first < width_; first += 64) {
-      const int count = std::min(width_ - first, 64);
-      u64 weak = 0;
-      u64 strong = 0;
-      for (int i = 0; i < count; i += lanes_of(d)) {
-        weak |= bits_of(d, hn::Gt(hn::Load(d, rows[1] + first + i), low)) << i;
-      }
-      u64 ridges = 0;
-      for (u64 left = weak; left != 0;) {
-        const int i = std::countr_zero(left) & -lanes_of(d);
-        left &= ~u64{1} << (i + lanes_of(d) - 1);
-        const std::ptrdiff_t x = first + i;
-        const auto magnitude = [&](int dx, int dy)
-                                   KP_LAMBDA { return hn::LoadU(d, rows[dy + 1] + x + dx); };
-        ridges |= bits_of(d, lane_rules::is_ridge_along(sector(x), magnitude)) << i;
-        strong |= bits_of(d, hn::Gt(magnitude(0, 0), high)) << i;
-      }
-      ridges &= weak & ~u64{0} >> (64 - count);
-      pending[first / 64] = ridges & ~strong;
-      edges[first / 64] = ridges & strong;
+    const Shortlist<D> shortlist = shortlists_[0];
+    const std::ptrdiff_t width = width_;
+    for (std::ptrdiff_t x = 0; x < width; x += lanes_of(d)) {
+      shortlist.set(x, !hn::AllFalse(d, hn::Gt(hn::Load(d, rows[1] + x), low)));
     }
+    shortlist.for_each([&](std::size_t x) KP_LAMBDA {
+      const auto magnitude = [&](int dx, int dy)
+                                 KP_LAMBDA { return hn::LoadU(d, rows[dy + 1] + x + dx); };
+      store_classes(d, lane_rules::is_ridge_along(sector(x), magnitude), magnitude(0, 0), low, high,
+                    pending, edges, x);
+    });
+    // Under a negative limit, a 0 past the last column can be a ridge.
+    const u64 in_row = ~u64{0} >> (-width & 63);
+    pending[planes.words() - 1] &= in_row;
+    edges[planes.words() - 1] &= in_row;
   }
 
   int width_;
   int height_;
   RowRing<Lane> rows_;
+  ShortlistRing<D> shortlists_;
 };
 
 // Each pixel's gradient in its strongest channel. `Sobel` is the type of the filter's results, and
@@ -138,11 +137,12 @@ class GradientRows {
     Lane* const kept_y = kept_[2 * y + 1];
     const std::ptrdiff_t width = width_;
     const Norm norm = norm_;
+    const bool is_in_place = static_cast<const void*>(from_x) == kept_x && !is_divided_;
     [[maybe_unused]] const bool is_divided = is_divided_;
     for (std::ptrdiff_t x = 0; x < width; x += lanes_of(d)) {
       auto gx = load_as(d, from_x + x);
       auto gy = load_as(d, from_y + x);
-      if constexpr (!kIsFloat<Lane>) {
+      if constexpr (std::is_same_v<Sobel, s32> && !kIsFloat<Lane>) {
         if (is_divided) {
           gx = lane_rules::canny_gradient<7>(gx);
           gy = lane_rules::canny_gradient<7>(gy);
@@ -157,8 +157,10 @@ class GradientRows {
         gy = hn::IfThenElse(wins, gy, hn::Load(d, kept_y + x));
         magnitude = hn::IfThenElse(wins, magnitude, best);
       }
-      hn::Store(gx, d, kept_x + x);
-      hn::Store(gy, d, kept_y + x);
+      if (!is_in_place) {
+        hn::Store(gx, d, kept_x + x);
+        hn::Store(gy, d, kept_y + x);
+      }
       hn::Store(magnitude, d, magnitudes + x);
     }
   }
@@ -176,7 +178,9 @@ class GradientRows {
 template <typename Visit>
 void visit_lanes(PixelType type, GradientPlan plan, const Visit& visit) {
   if (type == PixelType::f32) return visit(float{}, float{});
-  if (sobel_type(plan.size, type) == PixelType::s16) return visit(s16{}, s32{});
+  if (sobel_type(plan.size, type) == PixelType::s16) {
+    return plan.norm == Norm::l1 ? visit(s16{}, s16{}) : visit(s16{}, s32{});
+  }
   if (type == PixelType::u16 && plan.norm == Norm::l2) return visit(s32{}, double{});
   visit(s32{}, s32{});
 }
@@ -197,33 +201,32 @@ void canny_band(const Band& band, const ImageView& image, const CannyPlan& plan,
 
 template <typename Lane, typename Sectors>
 void write_sectors(Sectors sectors, u8* out, std::ptrdiff_t width) {
-  const Tag<Lane> d;
-  const hn::Rebind<s32, Tag<Lane>> whole;
   const hn::Rebind<u8, Tag<Lane>> bytes;
-  for (std::ptrdiff_t x = 0; x < width; x += lanes_of(d)) {
-    const auto write = [&](auto numbers) KP_LAMBDA {
-      store_up_to(hn::DemoteTo(bytes, numbers), bytes, out + x, width - x);
-    };
+  const OutputRow<u8> row{out, false};
+  for_each_part(Tag<Lane>(), width, [&](std::ptrdiff_t x, std::ptrdiff_t count) KP_LAMBDA {
+    const auto write = [&](auto numbers)
+                           KP_LAMBDA { row.store(hn::DemoteTo(bytes, numbers), bytes, x, count); };
     if constexpr (std::is_same_v<Lane, double>) {
-      write(hn::DemoteTo(whole, sectors(x)));
+      write(hn::DemoteTo(hn::Rebind<s32, Tag<Lane>>(), sectors(x)));
     } else if constexpr (kIsFloat<Lane>) {
-      write(hn::ConvertTo(whole, sectors(x)));
+      write(hn::ConvertTo(Tag<s32>(), sectors(x)));
     } else {
       write(sectors(x));
     }
-  }
+  });
 }
 
-template <typename Lane, typename Out>
-void write_magnitudes(const Lane* magnitudes, Out* out, std::ptrdiff_t width) {
+template <typename Out, typename Lane>
+void write_magnitudes(const Lane* magnitudes, const MutableImageView& out, int y) {
   const Tag<Out> d;
-  for (std::ptrdiff_t x = 0; x < width; x += lanes_of(d)) {
+  const OutputRow<Out> row{out.row<Out>(y), is_worth_streaming(out)};
+  for_each_part(d, out.shape.width, [&](std::ptrdiff_t x, std::ptrdiff_t count) KP_LAMBDA {
     if constexpr (std::is_same_v<Lane, double>) {
-      store_up_to(hn::ConvertTo(d, hn::Load(Tag<double>(), magnitudes + x)), d, out + x, width - x);
+      row.store(hn::ConvertTo(d, hn::Load(Tag<double>(), magnitudes + x)), d, x, count);
     } else {
-      store_up_to(lane_rules::canonical(load_as(d, magnitudes + x)), d, out + x, width - x);
+      row.store(lane_rules::canonical(load_as(d, magnitudes + x)), d, x, count);
     }
-  }
+  });
 }
 
 void gradient_band(const Band& band, const ImageView& image, const MutableImageView& magnitude,
@@ -237,14 +240,17 @@ void gradient_band(const Band& band, const ImageView& image, const MutableImageV
       gradients.measure(y, magnitudes);
       write_sectors<Lane>(gradients.sectors(y), sector.row<u8>(y), width);
       if constexpr (std::is_same_v<Lane, float>) {
-        write_magnitudes(magnitudes, magnitude.row<float>(y), width);
+        write_magnitudes<float>(magnitudes, magnitude, y);
+      } else if constexpr (std::is_same_v<Lane, double>) {
+        write_magnitudes<s64>(magnitudes, magnitude, y);
       } else if (magnitude.type == PixelType::s64) {
-        write_magnitudes(magnitudes, magnitude.row<s64>(y), width);
+        write_magnitudes<s64>(magnitudes, magnitude, y);
       } else {
-        std::copy_n(magnitudes, width, magnitude.row<s32>(y));
+        write_magnitudes<s32>(magnitudes, magnitude, y);
       }
     }
   });
+  hwy::FlushStream();
 }
 
 template <typename Lane>
@@ -264,7 +270,18 @@ void classes_band(const Band& band, const ImageView& magnitude, const ImageView&
     const MagnitudeRows<Lane> rows(band.worker.scratch, magnitude.shape);
     rows.classify(
         band.rows, limits, planes,
-        [&](int y) KP_LAMBDA { std::copy_n(magnitude.row<Lane>(y), width, rows[y]); },
+        [&](int y) KP_LAMBDA {
+          const Tag<Lane> d;
+          const Lane* const from = magnitude.row<Lane>(y);
+          const u8* const sectors = sector.row<u8>(y);
+          const std::ptrdiff_t ahead = magnitude.strides.row;
+          Lane* const to = rows[y];
+          for_each_part(d, width, [&](std::ptrdiff_t x, std::ptrdiff_t count) KP_LAMBDA {
+            prefetch(from + x, ahead);
+            prefetch(sectors, x);
+            hn::Store(load_up_to(d, from + x, count), d, to + x);
+          });
+        },
         [&](int y) KP_LAMBDA { return GivenSectors<Lane>{sector.row<u8>(y), width}; });
   };
   if (magnitude.type == PixelType::f32) return classify(float{});

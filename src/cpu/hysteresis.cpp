@@ -5,7 +5,6 @@
 #include "cpu/hysteresis.h"
 
 #include <algorithm>
-#include <array>
 
 #include "cpu/operations.h"
 
@@ -14,29 +13,33 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/lanes-inl.h"
+#include "cpu/output-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
 constexpr int kRowsPerSweep = 64;  // Few enough to stay in cache.
+constexpr int kSweptRun = 16;      // Longer ones are few enough for the flood.
 
-// Grows each of `bits` down through the ones of `open`, `Reach` bits at a time and then further.
-template <int Reach, typename V>
+// Grows each of `bits` down through the ones of `open`, `Reach` bits at a time and then further,
+// by less than `Most` in all.
+template <int Most, int Reach = 1, typename V>
 KP_INLINE V fill_down(V open, V bits) {
   bits = hn::Or(bits, hn::And(open, hn::ShiftRight<Reach>(bits)));
-  if constexpr (Reach < 32)
-    return fill_down<2 * Reach>(hn::And(open, hn::ShiftRight<Reach>(open)), bits);
+  if constexpr (2 * Reach < Most)
+    return fill_down<Most, 2 * Reach>(hn::And(open, hn::ShiftRight<Reach>(open)), bits);
   return bits;
 }
 
-// Turns into edges the runs of pending pixels that hold a seed, and returns them.
-template <typename D>
+// Turns into edges the runs of pending pixels that hold a seed, and returns them. It may leave
+// those that lie `Most` or more to the left of a seed.
+template <int Most, typename D>
 KP_INLINE hn::Vec<D> claim_runs(D d, u64* pending, u64* edges, hn::Vec<D> seeds) {
   const auto open = hn::LoadU(d, pending);
   seeds = hn::And(seeds, open);
   // A carry fills upwards in one step.
-  const auto runs = fill_down<1>(open, hn::Or(hn::AndNot(hn::Add(open, seeds), open), seeds));
+  const auto runs = fill_down<Most>(open, hn::Or(hn::AndNot(hn::Add(open, seeds), open), seeds));
   hn::StoreU(hn::Xor(open, runs), d, pending);
   hn::StoreU(hn::Or(hn::LoadU(d, edges), runs), d, edges);
   return runs;
@@ -51,13 +54,16 @@ class Linker {
         columns_(RowRing<u64>(worker.scratch, 1, static_cast<int>(planes.words()))[0]) {}
 
   void sweep(int y) const {
+    if (!has_pending(y)) return;
     u64* const pending = planes_.pending(y);
     u64* const edges = planes_.edges(y);
-    for_each_touched(y, [&](std::ptrdiff_t i, auto touched)
-                            KP_LAMBDA { claim_runs(Tag<u64>(), pending + i, edges + i, touched); });
+    for_each_touched(y, [&](std::ptrdiff_t i, auto touched) KP_LAMBDA {
+      claim_runs<kSweptRun>(Tag<u64>(), pending + i, edges + i, touched);
+    });
   }
 
   void flood_from(int y) const {
+    if (!has_pending(y)) return;
     const Tag<u64> d;
     const u64* const pending = planes_.pending(y);
     const std::ptrdiff_t start = pending - planes_.pending(0);
@@ -75,6 +81,15 @@ class Linker {
   }
 
  private:
+  [[nodiscard]] KP_INLINE bool has_pending(int y) const {
+    const Tag<u64> d;
+    auto any = hn::Zero(d);
+    for (std::ptrdiff_t i = 0; i < planes_.words(); i += lanes_of(d)) {
+      any = hn::Or(any, hn::LoadU(d, planes_.pending(y) + i));
+    }
+    return !hn::AllTrue(d, hn::Eq(any, hn::Zero(d)));
+  }
+
   // Calls `visit(i, bits)` with the pixels of each vector of a row that are on or next to an edge.
   template <typename Visit>
   KP_INLINE void for_each_touched(int y, const Visit& visit) const {
@@ -114,8 +129,8 @@ class Linker {
     };
     while (!stack_.empty()) {
       const std::ptrdiff_t word = stack_.back().word;
-      const u64 runs =
-          hn::GetLane(claim_runs(d, pending + word, edges + word, hn::Set(d, stack_.back().bits)));
+      const u64 runs = hn::GetLane(
+          claim_runs<64>(d, pending + word, edges + word, hn::Set(d, stack_.back().bits)));
       stack_.pop_back();
       touch(word - pitch, runs | runs << 1 | runs >> 1);
       touch(word + pitch, runs | runs << 1 | runs >> 1);
@@ -153,32 +168,32 @@ void read_rows(Range rows, Plane<const u8> classes, const EdgePlanes& planes) {
     u64* const pending = planes.pending(y);
     u64* const edges = planes.edges(y);
     planes.clear_row(y);
-    for (std::ptrdiff_t x = 0; x < classes.width; x += lanes_of(d)) {
-      const auto values = load_up_to(d, row + x, classes.width - x);
-      const u64 strong = bits_of(d, hn::Eq(values, hn::Set(d, kStrongEdge)));
-      pending[x / 64] |= (bits_of(d, hn::Gt(values, hn::Zero(d))) ^ strong) << (x % 64);
-      edges[x / 64] |= strong << (x % 64);
-    }
+    for_each_part(d, classes.width, [&](std::ptrdiff_t x, std::ptrdiff_t count) KP_LAMBDA {
+      prefetch(row + x, kPrefetchedRows * classes.stride);
+      const auto values = load_up_to(d, row + x, count);
+      const auto strong = hn::Eq(values, hn::Set(d, kStrongEdge));
+      store_bits(d, hn::Not(hn::Or(strong, hn::Eq(values, hn::Zero(d)))), pending, x);
+      store_bits(d, strong, edges, x);
+    });
   }
 }
 
-void write_rows(Range rows, const EdgePlanes& planes, Plane<u8> out, u8 pending_value) {
+void write_rows(Range rows, const EdgePlanes& planes, const MutableImageView& out,
+                u8 pending_value) {
   const Tag<u8> d;
+  const bool streams = is_worth_streaming(out);
   for (int y = rows.begin; y < rows.end; ++y) {
     const u64* const edges = planes.edges(y);
     const u64* const pending = planes.pending(y);
-    u8* const row = out.row(y);
-    for (std::size_t x = 0; x < static_cast<std::size_t>(out.width); x += lanes_of(d)) {
-      const auto mask_of = [&](const u64* words) KP_LAMBDA {
-        const auto bits = std::bit_cast<std::array<u8, 8>>(words[x / 64] >> (x % 64));
-        return hn::LoadMaskBits(d, bits.data());
-      };
-      auto values = hn::VecFromMask(d, mask_of(edges));
+    const OutputRow<u8> row{out.row<u8>(y), streams};
+    for_each_part(d, out.shape.width, [&](std::ptrdiff_t x, std::ptrdiff_t count) KP_LAMBDA {
+      auto values = hn::VecFromMask(d, load_bits(d, edges, x));
       if (pending_value != 0)
-        values = hn::IfThenElse(mask_of(pending), hn::Set(d, pending_value), values);
-      store_up_to(values, d, row + x, out.width - static_cast<std::ptrdiff_t>(x));
-    }
+        values = hn::IfThenElse(load_bits(d, pending, x), hn::Set(d, pending_value), values);
+      row.store(values, d, x, count);
+    });
   }
+  if (streams) hwy::FlushStream();
 }
 
 }  // namespace
@@ -208,7 +223,7 @@ HWY_EXPORT(write_rows);
 
 void write_classes(Range rows, const EdgePlanes& planes, const MutableImageView& out,
                    u8 pending_value) {
-  HWY_DYNAMIC_DISPATCH(write_rows)(rows, planes, Plane<u8>(out), pending_value);
+  HWY_DYNAMIC_DISPATCH(write_rows)(rows, planes, out, pending_value);
 }
 
 void trace_edges(const Team& team, const MutableImageView& out,

@@ -1,4 +1,4 @@
-// From masks of lanes to the columns of candidates.
+// From masks of lanes to the columns of candidates, and to the bits of edges.
 
 #if defined(KEENPOINT_CPU_MARKS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef KEENPOINT_CPU_MARKS_INL_H_
@@ -67,6 +67,15 @@ KP_INLINE u64 peaks_3x3(D d, const T* above, const T* middle, const T* below, st
     return hn::BitCast(d, hn::LoadU(hn::Rebind<T, D>(), row + x + dx));
   };
   return bits_of(d, hn::And(hn::Gt(score(0, 0), floor), lane_rules::is_peak_3x3(score, ties)));
+}
+
+// Marks the ridges of the vector at `x` in a row of Canny's two bit planes.
+template <typename D, typename V = hn::Vec<D>>
+KP_INLINE void store_classes(D d, hn::Mask<D> ridge, V magnitude, V low, V high, u64* pending,
+                             u64* edges, std::size_t x) {
+  const auto strong = hn::And(ridge, hn::Gt(magnitude, high));
+  store_bits(d, hn::AndNot(strong, hn::And(ridge, hn::Gt(magnitude, low))), pending, x);
+  store_bits(d, strong, edges, x);
 }
 
 }  // namespace keenpoint::cpu::HWY_NAMESPACE

@@ -235,7 +235,7 @@ void list_peaks(const Band& band, const ImageView& scores, const ImageView* reti
   u64* const words = RowRing<u64>(scratch, 1, word_count)[0];
   rows.for_each_row(band.rows, [&](int y, const auto& walk) KP_LAMBDA {
     walk([&](std::size_t x, auto is_peak, auto /*order*/)
-             KP_LAMBDA { words[x / 64] |= bits_of(d, is_peak) << (x % 64); });
+             KP_LAMBDA { store_bits(d, is_peak, words, x); });
     for (int i = 0; i < word_count; ++i) marks.mark(64 * i, std::exchange(words[i], 0));
     add_peaks<Score>(y, marks, scores, candidates);
   });
@@ -244,9 +244,9 @@ void list_peaks(const Band& band, const ImageView& scores, const ImageView* reti
 void nms_band(const Band& band, const ImageView& scores, const MutableImageView& out,
               const PeakPlan& plan) {
   const auto write = [&](const auto& rows) {
-    const Plane<float> map(out);
-    const bool streams = is_worth_streaming(map);
-    for (int y = band.rows.begin; y < band.rows.end; ++y) rows.write(y, {map.row(y), streams});
+    const bool streams = is_worth_streaming(out);
+    for (int y = band.rows.begin; y < band.rows.end; ++y)
+      rows.write(y, {out.row<float>(y), streams});
     if (streams) hwy::FlushStream();
   };
   if (visit_float_peak_rows(band.worker.scratch, scores, plan, band.rows.begin, write)) return;

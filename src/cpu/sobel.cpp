@@ -80,11 +80,19 @@ class SobelSource final : public RowSource {
     Lane* const gx_row = static_cast<Lane*>(rows[0]);
     Lane* const gy_row = static_cast<Lane*>(rows[1]);
     const std::ptrdiff_t count = count_;
+    const std::ptrdiff_t last_whole = count - lanes_of(d);
     rows_.next([&](std::ptrdiff_t x, auto gx, auto gy) KP_LAMBDA {
       prefetch(gx_row + x, kWriteAhead);
       prefetch(gy_row + x, kWriteAhead);
-      store_up_to(lane_rules::canonical(gx), d, gx_row + x, count - x);
-      store_up_to(lane_rules::canonical(gy), d, gy_row + x, count - x);
+      gx = lane_rules::canonical(gx);
+      gy = lane_rules::canonical(gy);
+      if (x <= last_whole) [[likely]] {
+        hn::StoreU(gx, d, gx_row + x);
+        hn::StoreU(gy, d, gy_row + x);
+      } else {
+        store_up_to(gx, d, gx_row + x, count - x);
+        store_up_to(gy, d, gy_row + x, count - x);
+      }
     });
   }
 

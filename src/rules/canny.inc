@@ -31,7 +31,7 @@ KP_INLINE auto is_stronger_channel(V magnitude, V best) {
 constexpr int kShallowSlope = 13573;
 
 // The line along which a gradient lies: 0 across, 1 down, 2 down and right, 3 down and left. Lanes
-// of type `T` are floats, or s32 with gradients of up to 27 bits.
+// of type `T` are floats, s32 with gradients of up to 27 bits, or s16 with those of u8 pixels.
 template <typename T, typename V>
 KP_INLINE V canny_sector(V gx, V gy) {
   const V run = Abs(gx);
@@ -42,6 +42,11 @@ KP_INLINE V canny_sector(V gx, V gy) {
   if constexpr (kIsFloat<T>) {
     shallow_limit = Mul(run, Splat(gx, kShallowSlope * 0x1p-15F));
     steep_limit = Mul(run, Splat(gx, 2 + kShallowSlope * 0x1p-15F));
+  } else if constexpr (sizeof(T) == 2) {
+    // The slope is odd, so only its product with 0 is whole.
+    const V product = MulFraction15<kShallowSlope>(run);
+    shallow_limit = Add(product, Min(run, Splat(gx, 1)));
+    steep_limit = AddTimes<2>(product, run);
   } else {
     // The product is taken in two parts, which each fit, and rounded up and down.
     const V whole = Mul(ShiftRight<15>(run), Splat(gx, kShallowSlope));
