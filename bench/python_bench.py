@@ -1,4 +1,4 @@
-"""Times the Python package beside cv2 and, where there is a GPU, on PyTorch and CuPy arrays."""
+"""Times the Python package beside its peers and, given a GPU, on PyTorch and CuPy arrays."""
 
 import ctypes
 import importlib.util
@@ -6,7 +6,8 @@ import os
 import statistics
 import time
 from collections.abc import Callable, Iterable
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +18,154 @@ import keenpoint as kp
 
 Call = Callable[[Any], Any]
 
+
+def near(ours: Any, theirs: Any) -> bool:
+    return bool(np.allclose(ours, theirs, rtol=0, atol=1e-3 * np.abs(theirs).max()))
+
+
+@dataclass
+class Contest:
+    """All calls take what `prepare` makes of a grey photo, which is not timed."""
+
+    ours: Call
+    opencv: Call
+    agree: Callable[[Any, Any], bool] = near
+    prepare: Call = field(default=lambda image: image)
+    # Its call, and how its result compares with ours.
+    kornia: tuple[Call, Callable[[Any, Any], bool]] | None = None
+
+
+def in_colour(image: Any) -> Any:
+    return np.dstack([image, 255 - image, image // 2])
+
+
+def their_canny(image: Any) -> Any:
+    return cv2.Canny(image, 50, 150)
+
+
+def their_harris(image: Any) -> Any:
+    return cv2.cornerHarris(image, 3, 3, 0.04)
+
+
+def their_harris_by_tensor(image: Any) -> Any:
+    """Its sums are f32, and ours exact."""
+    gx, gy = (gradient.astype(np.float32) for gradient in cv2.spatialGradient(image))
+    xx, xy, yy = (
+        cv2.boxFilter(p, -1, (3, 3), normalize=False) for p in (gx * gx, gx * gy, gy * gy)
+    )
+    return (xx * yy - xy * xy - 0.04 * (xx + yy) ** 2) * HARRIS_SCALE
+
+
+def their_peaks(scores: Any, side: int) -> Any:
+    return cv2.compare(scores, cv2.dilate(scores, np.ones((side, side), np.uint8)), cv2.CMP_EQ)
+
+
+def good_features(detect: Callable[..., Any], harris: bool) -> Contest:
+    return Contest(
+        lambda x: detect(x, max_points=1000, min_distance=10),
+        lambda x: cv2.goodFeaturesToTrack(x, 1000, 0.01, 10, useHarrisDetector=harris),
+        lambda ours, theirs: abs(len(ours) - len(theirs)) <= 0.05 * len(theirs),
+    )
+
+
+def threshold(level: Any, flags: int, dtype: Any = np.uint8) -> Contest:
+    return Contest(
+        lambda x: kp.threshold(x, level, 255),
+        lambda x: cv2.threshold(x, 127, 255, flags)[1],
+        prepare=lambda image: image.astype(dtype),
+    )
+
+
+def wide_sobel(dtype: Any) -> Contest:
+    return Contest(
+        kp.sobel,
+        lambda x: (cv2.Sobel(x, cv2.CV_32F, 1, 0), cv2.Sobel(x, cv2.CV_32F, 0, 1)),
+        prepare=lambda image: image.astype(dtype),
+    )
+
+
+def canny_in_stages(image: Any) -> Any:
+    polar: Any = kp.gradient(image)
+    return kp.hysteresis(kp.edge_classes(polar[0], polar[1], 50, 150))
+
+
+def harris_in_stages(image: Any, by_tensor: bool = False) -> Any:
+    gradients: Any = kp.sobel(image)
+    if not by_tensor:
+        return kp.response_from_gradients(*gradients, scale=HARRIS_SCALE)
+    tensor: Any = kp.structure_tensor(*gradients)
+    return kp.response_from_tensor(*tensor, scale=HARRIS_SCALE)
+
+
+def places(xy: Any) -> set[tuple[float, ...]]:
+    return set(map(tuple, xy.tolist()))
+
+
+def same_plane(ours: Any, theirs: Any) -> bool:
+    # Its grey has other weights.
+    return bool(np.abs(np.asarray(theirs)[..., 0].astype(int) - ours).max() <= 1)
+
+
 FAST = cv2.FastFeatureDetector.create(20)
-CONTESTS: dict[str, tuple[Call, Call]] = {
-    "fast": (kp.fast, FAST.detect),
-    "canny_3": (lambda x: kp.canny(x, 50, 150), lambda x: cv2.Canny(x, 50, 150)),
-    "harris_response": (kp.corner_response, lambda x: cv2.cornerHarris(x, 3, 3, 0.04)),
-    "good_features": (
-        lambda x: kp.shi_tomasi(x, max_points=1000, min_distance=10),
-        lambda x: cv2.goodFeaturesToTrack(x, 1000, 0.01, 10),
+HARRIS_SCALE = (255 * 3 * 4) ** -4
+# Its threads are counted when it is first used.
+os.environ["RAYON_NUM_THREADS"] = "1"
+KORNIA: Any = importlib.util.find_spec("kornia_rs") and importlib.import_module("kornia_rs")
+CONTESTS = {
+    "fast": Contest(
+        kp.fast,
+        FAST.detect,
+        lambda ours, theirs: {point.pt for point in theirs} <= places(ours.xy),
     ),
-    "sobel": (kp.sobel, cv2.spatialGradient),
-    "threshold": (
-        lambda x: kp.threshold(x, 127),
-        lambda x: cv2.threshold(x, 127, 255, cv2.THRESH_BINARY)[1],
+    "fast_without_nms": Contest(
+        partial(kp.fast, nms=False),
+        cv2.FastFeatureDetector.create(20, nonmaxSuppression=False).detect,
+        lambda ours, theirs: len(ours) == len(theirs),
+        kornia=(
+            lambda x: KORNIA.features.fast_detect(x, 20),
+            # It lists only some of a large image's corners.
+            lambda ours, theirs: places(theirs[0]) <= places(ours.xy),
+        ),
+    ),
+    "canny_3": Contest(
+        lambda x: kp.canny(x, 50, 150),
+        their_canny,
+        kornia=(lambda x: KORNIA.imgproc.canny(x[..., None], 50, 150), same_plane),
+    ),
+    "canny_colour": Contest(lambda x: kp.canny(x, 50, 150), their_canny, prepare=in_colour),
+    "canny_stages": Contest(canny_in_stages, their_canny),
+    "harris_response": Contest(kp.corner_response, their_harris),
+    "harris_stages": Contest(harris_in_stages, their_harris),
+    "harris_by_tensor": Contest(partial(harris_in_stages, by_tensor=True), their_harris_by_tensor),
+    "harris_list": good_features(kp.harris, harris=True),
+    "good_features": good_features(kp.shi_tomasi, harris=False),
+    "nms_9x9_f32": Contest(
+        lambda x: kp.nms(x, 4, ties="all"),
+        lambda x: (x, their_peaks(x, 9)),
+        lambda ours, theirs: np.array_equal(ours, np.where(theirs[1], theirs[0], 0)),
+        kp.corner_response,
+    ),
+    "peaks_3x3_f32": Contest(
+        lambda x: kp.peaks(x, ties="all"),
+        lambda x: cv2.findNonZero(their_peaks(x, 3) & (x > 0)),
+        lambda ours, theirs: np.array_equal(ours.xy, theirs.reshape(-1, 2)),
+        kp.corner_response,
+    ),
+    "sobel": Contest(kp.sobel, cv2.spatialGradient),
+    "sobel_u16": wide_sobel(np.uint16),
+    "sobel_f32": wide_sobel(np.float32),
+    "threshold": threshold(127, cv2.THRESH_BINARY),
+    "threshold_f32": threshold(127, cv2.THRESH_BINARY, np.float32),
+    "otsu": threshold("otsu", cv2.THRESH_OTSU),
+    "triangle": threshold("triangle", cv2.THRESH_TRIANGLE),
+    "threshold_level": Contest(
+        kp.threshold_level, lambda x: cv2.threshold(x, 0, 255, cv2.THRESH_OTSU)[0]
+    ),
+    "to_grey": Contest(
+        kp.to_grey,
+        lambda x: cv2.cvtColor(x, cv2.COLOR_RGB2GRAY),
+        prepare=in_colour,
+        kornia=(lambda x: KORNIA.imgproc.gray_from_rgb(x), same_plane),
     ),
 }
 
@@ -46,6 +182,7 @@ def microseconds(call: Callable[[], object]) -> float:
     return statistics.median(times) * 1e6
 
 
+@cache
 def tiled_photos(width: int, height: int) -> list[Any]:
     data = os.environ.get("KEENPOINT_TEST_DATA")
     folder = Path(data, "photos") if data else Path(__file__).parents[1] / "samples"
@@ -59,28 +196,26 @@ def mean_time(call: Call, images: list[Any]) -> float:
     return statistics.geometric_mean(microseconds(partial(call, image)) for image in images)
 
 
-def agree(name: str, ours: Any, theirs: Any) -> bool:
-    if name == "fast":
-        return {point.pt for point in theirs} <= set(map(tuple, ours.xy.tolist()))
-    if name == "good_features":
-        return abs(len(ours) - len(theirs)) <= 0.05 * len(theirs)
-    return bool(np.allclose(ours, theirs, rtol=0, atol=1e-3 * np.abs(theirs).max()))
-
-
 def print_table(title: str, header: list[str], rows: Iterable[list[str]]) -> None:
     print(f"\n{title}\n")
     for row in [header, ["---"] + ["--:"] * (len(header) - 1), *rows]:
         print("|", " | ".join(row), "|")
 
 
-def beside_cv2(name: str) -> list[str]:
-    ours, theirs = CONTESTS[name]
+def beside_peers(name: str) -> list[str]:
+    contest = CONTESTS[name]
+    peers = {"cv2": (contest.opencv, contest.agree)}
+    if KORNIA and contest.kornia:
+        peers["kornia-rs"] = contest.kornia
     row = [name]
-    for images in tiled_photos(64, 64), tiled_photos(1920, 1080):
-        if not all(agree(name, ours(image), theirs(image)) for image in images):
-            raise SystemExit(f"WRONG RESULT: {name}")
-        our_time, their_time = mean_time(ours, images), mean_time(theirs, images)
-        row += [f"{our_time:.1f}", f"{their_time / our_time:.1f}x"]
+    for size in (64, 64), (1920, 1080):
+        images = [contest.prepare(image) for image in tiled_photos(*size)]
+        for peer, (call, agree) in peers.items():
+            if not all(agree(contest.ours(image), call(image)) for image in images):
+                raise SystemExit(f"WRONG RESULT: {name}, beside {peer}")
+        ours = mean_time(contest.ours, images)
+        theirs, fastest = min((mean_time(call, images), peer) for peer, (call, _) in peers.items())
+        row += [f"{ours:.1f}", fastest, f"{theirs / ours:.1f}x"]
     return row
 
 
@@ -88,14 +223,14 @@ def call_costs(label: str, image: Any, wait: Callable[[], object]) -> list[str]:
     """Whole calls on a small image, to set beside the C++ benchmarks' times for the same one."""
     row = [label]
     for name in "threshold", "fast":
-        row.append(f"{microseconds(partial(CONTESTS[name][0], image)):.1f}")
+        row.append(f"{microseconds(partial(CONTESTS[name].ours, image)):.1f}")
         wait()
     return row
 
 
 def round_trip() -> list[str]:
     images = tiled_photos(3840, 2160)
-    on_cpu = CONTESTS["canny_3"][0]
+    on_cpu = CONTESTS["canny_3"].ours
     on_gpu = partial(kp.canny, low=50, high=150, device="cuda")
     if not all(np.array_equal(on_cpu(image), on_gpu(image)) for image in images):
         raise SystemExit("WRONG RESULT: canny_3 on cuda")
@@ -111,9 +246,10 @@ def main() -> None:
     kp.set_num_threads(1)
     cv2.setNumThreads(1)
     print_table(
-        f"Python, one thread, beside cv2 {cv2.__version__}",
-        ["operation", "64x64, us", "ratio", "1080p, us", "ratio"],
-        map(beside_cv2, CONTESTS),
+        f"Python, one thread, beside the faster of cv2 {cv2.__version__} and "
+        + (f"kornia-rs {KORNIA.__version__}" if KORNIA else "kornia-rs, which is missing"),
+        ["operation", "64x64, us", "peer", "ratio", "1080p, us", "peer", "ratio"],
+        map(beside_peers, CONTESTS),
     )
 
     tiny = tiled_photos(64, 64)[0]
