@@ -3,6 +3,7 @@
 #ifdef KEENPOINT_HAS_IPP
 #include <ipp.h>
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <vector>
@@ -83,9 +84,10 @@ Job ipp_fast(const cv::Mat& image, const std::shared_ptr<const Keypoints>& ours)
                                     list->data(), size, count, &count, spec()));
       },
       [=] {
-        // It keeps no point of a tie, and a drawing's corners all tie.
-        return list->size() <= ours->size() &&
-               (ours->size() < 5000 || 4 * list->size() > 3 * ours->size());
+        // It keeps every point of a tie, and our default one.
+        return std::ranges::all_of(ours->xy, [&](Point p) {
+          return corners.at<uchar>(static_cast<int>(p.y), static_cast<int>(p.x)) != 0;
+        });
       }};
 }
 
