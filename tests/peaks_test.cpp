@@ -33,7 +33,7 @@ Grid<T> any_scores(const Grey& picture, Random& random) {
 int any_rounds(Random& random) { return random.pick({1, 1, 1, 1, 2, 3, 5, 6, 7, 0}); }
 
 int any_radius(Random& random) {
-  return random.pick({0, 1, 1, 1, 2, 3, 4, 5, 8, 9, 14, 41, kMaxSide});
+  return random.pick({0, 1, 1, 1, 2, 3, 4, 4, 6, 7, 12, 14, 24, 41, kMaxSide});
 }
 
 // Calls `test` with a batch of scores of any type.

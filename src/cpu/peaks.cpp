@@ -3,7 +3,7 @@
 // come from van Herk's method: rows form groups of r, and a run is the end of one group and the
 // start of the next.
 //
-// Small windows of f32 scores have quicker rows, in cpu/float_peaks-inl.h.
+// Small windows of most types have quicker rows, in cpu/direct_peaks-inl.h.
 
 #include <limits>
 
@@ -15,7 +15,7 @@
 #define HWY_TARGET_INCLUDE "cpu/peaks.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/float_peaks-inl.h"
+#include "cpu/direct_peaks-inl.h"
 #include "cpu/lanes-inl.h"
 #include "cpu/marks-inl.h"
 
@@ -243,13 +243,13 @@ void list_peaks(const Band& band, const ImageView& scores, const ImageView* reti
 
 void nms_band(const Band& band, const ImageView& scores, const MutableImageView& out,
               const PeakPlan& plan) {
-  const auto write = [&](const auto& rows) {
+  const auto write = [&]<typename Rows>(const Rows& rows) {
     const bool streams = is_worth_streaming(out);
     for (int y = band.rows.begin; y < band.rows.end; ++y)
-      rows.write(y, {out.row<float>(y), streams});
+      rows.write(y, {out.row<typename Rows::Score>(y), streams});
     if (streams) hwy::FlushStream();
   };
-  if (visit_float_peak_rows(band.worker.scratch, scores, plan, band.rows.begin, write)) return;
+  if (visit_direct_peak_rows(band.worker.scratch, scores, plan, band.rows.begin, write)) return;
   switch (size_of(scores.type)) {
     case 1: return suppress(band, scores, Plane<u8>(out), plan);
     case 2: return suppress(band, scores, Plane<s16>(out), plan);
@@ -260,14 +260,14 @@ void nms_band(const Band& band, const ImageView& scores, const MutableImageView&
 void peaks_band(const Band& band, const ImageView& scores, const ImageView* retired,
                 const PeakPlan& plan, BandCandidates candidates) {
   Workspace& scratch = band.worker.scratch;
-  const auto list = [&](const auto& rows) {
+  const auto list = [&]<typename Rows>(const Rows& rows) {
     RowMarks marks(scratch, scores.shape.width);
     for (int y = band.rows.begin; y < band.rows.end; ++y) {
       rows.mark(y, marks);
-      add_peaks<float>(y, marks, scores, candidates);
+      add_peaks<typename Rows::Score>(y, marks, scores, candidates);
     }
   };
-  if (retired == nullptr && visit_float_peak_rows(scratch, scores, plan, band.rows.begin, list))
+  if (retired == nullptr && visit_direct_peak_rows(scratch, scores, plan, band.rows.begin, list))
     return;
   switch (size_of(scores.type)) {
     case 1: return list_peaks<u8>(band, scores, retired, plan, candidates);
