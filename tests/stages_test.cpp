@@ -112,7 +112,7 @@ TEST(Stages, TensorsAndResponsesMatchTheReference) {
 TEST(Stages, TensorsTakeLongGradientsBelowShortOnes) {
   Random random(1);
   const auto any_gradient = [&](int /*x*/, int y) {
-    return y < 20 ? random.between(-1000, 1000) : random.pick({-32768, 15446, 15447, 32767});
+    return y < 20 ? random.pick({-15446, 15446, 15446}) : random.pick({-32768, 15447, 32767});
   };
   const std::array g{generate<std::int64_t>(400, 40, any_gradient),
                      generate<std::int64_t>(400, 40, any_gradient)};

@@ -16,6 +16,35 @@
 HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 
+// Adds the products of one row of gradients to the sums of their columns, and takes away those of
+// another. `Sum` holds every such integer exactly, even where it is a float, or else wraps.
+template <typename Sum, typename Gradient>
+KP_INLINE void slide_down(const RowRing<Sum>& sums, std::array<const Gradient*, 2> fresh,
+                          std::array<const Gradient*, 2> gone, std::ptrdiff_t count) {
+  const Tag<Sum> d;
+  Sum* const xx = sums[0];
+  Sum* const xy = sums[1];
+  Sum* const yy = sums[2];
+  for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
+    const auto gx = load_as(d, fresh[0] + i);
+    const auto gy = load_as(d, fresh[1] + i);
+    const auto gone_x = load_as(d, gone[0] + i);
+    const auto gone_y = load_as(d, gone[1] + i);
+    const auto slide = [&](Sum* row, auto a, auto b, auto gone_a, auto gone_b) KP_LAMBDA {
+      auto sum = hn::Load(d, row + i);
+      if constexpr (kIsFloat<Sum>) {
+        sum = hn::NegMulAdd(gone_a, gone_b, sum);
+      } else {
+        sum = hn::Sub(sum, hn::Mul(gone_a, gone_b));
+      }
+      hn::Store(lane_rules::AddProduct(sum, a, b), d, row + i);
+    };
+    slide(xx, gx, gx, gone_x, gone_x);
+    slide(xy, gx, gy, gone_x, gone_y);
+    slide(yy, gy, gy, gone_y, gone_y);
+  }
+}
+
 // Fills the sums beyond the image that the blocks of `columns` reach. Index 0 is column `origin`.
 template <typename Sum>
 void mirror_columns(const RowRing<Sum>& sums, int origin, Range columns, int block, int width) {

@@ -12,18 +12,27 @@
 
 #include "cpu/block_sums-inl.h"
 #include "cpu/lanes-inl.h"
+#include "cpu/pair_responses-inl.h"
 #include "cpu/row_source.h"
 #include "cpu/sobel_rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 
+// Writes the next row of gradients, which for a mirrored row `y` are those of the row it mirrors.
+template <int Size, typename Lane>
+KP_INLINE void next_gradients(SobelRows<Size>& sobel, int y, int height, int count, Lane* to_x,
+                              Lane* to_y) {
+  sobel.next([&](std::ptrdiff_t i, auto gx, auto gy) KP_LAMBDA {
+    hn::Store(gx, Tag<Lane>(), to_x + i);
+    hn::Store(gy, Tag<Lane>(), to_y + i);
+  });
+  if (rules::is_mirrored(y, height)) std::transform(to_y, to_y + count, to_y, std::negate<Lane>());
+}
+
 // Each column keeps its sums of the three products over the block's rows: a new row of gradients
-// adds to them and the oldest is taken away. `Sum` holds every such integer exactly, even where it
-// is a float. A response then adds up the block's columns.
-//
-// `Block` is the plan's, or 0 if that is known only at run time.
-template <int Size, typename Sum, int Block = 0>
+// adds to them and the oldest is taken away. A response then adds up the block's columns.
+template <int Size, typename Sum>
 class ResponseRows {
  public:
   ResponseRows(Workspace& scratch, const ImageView& image, const ResponsePlan& plan, Range columns,
@@ -37,12 +46,12 @@ class ResponseRows {
         sobel_(scratch, Plane<const u8>(image), Border::reflect101, summed_, next_gradient_row_),
         gradients_(scratch, 2 * (block() + 1), summed_.size()),
         sums_(scratch, 3, summed_.size(), 0, block()) {
-    for (int i = 1; i < block(); ++i) slide_down();
+    for (int i = 1; i < block(); ++i) advance();
   }
 
   // `stride` is the bytes from `out` to where the next row will go, or 0 if that is in cache.
   void next(float* out, std::ptrdiff_t stride) {
-    slide_down();
+    advance();
     mirror_columns(sums_, summed_.begin, columns_, block(), width_);
     const bool floored = plan_.has_floor();
     if (plan_.method == CornerMethod::harris) {
@@ -54,14 +63,13 @@ class ResponseRows {
   }
 
  private:
-  using D = Tag<Sum>;
   using Lane = SobelLane<Size>;
 
-  [[nodiscard]] int block() const { return Block > 0 ? Block : plan_.block; }
+  [[nodiscard]] int block() const { return plan_.block; }
   [[nodiscard]] int before() const { return block() / 2; }
   [[nodiscard]] int after() const { return (block() - 1) / 2; }
 
-  HWY_NOINLINE void slide_down() {
+  HWY_NOINLINE void advance() {
     Lane* const new_x = gradients_[2 * turn_];
     Lane* const new_y = gradients_[2 * turn_ + 1];
     ++turn_;
@@ -69,39 +77,8 @@ class ResponseRows {
     const Lane* const old_y = gradients_[2 * turn_ + 1];
     const int count = summed_.size();
 
-    sobel_.next([&](std::ptrdiff_t i, auto gx, auto gy) KP_LAMBDA {
-      hn::Store(gx, Tag<Lane>(), new_x + i);
-      hn::Store(gy, Tag<Lane>(), new_y + i);
-    });
-    if (rules::is_mirrored(next_gradient_row_++, height_)) {
-      std::transform(new_y, new_y + count, new_y, std::negate<Lane>());
-    }
-
-    const D d;
-    Sum* const xx = sums_[0];
-    Sum* const xy = sums_[1];
-    Sum* const yy = sums_[2];
-    for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
-      const auto gx = load_as(d, new_x + i);
-      const auto gy = load_as(d, new_y + i);
-      const auto gone_x = load_as(d, old_x + i);
-      const auto gone_y = load_as(d, old_y + i);
-      const auto slide = [&](Sum* sums, auto a, auto b, auto gone_a, auto gone_b) KP_LAMBDA {
-        const auto without = subtract_product(hn::Load(d, sums + i), gone_a, gone_b);
-        hn::Store(lane_rules::AddProduct(without, a, b), d, sums + i);
-      };
-      slide(xx, gx, gx, gone_x, gone_x);
-      slide(xy, gx, gy, gone_x, gone_y);
-      slide(yy, gy, gy, gone_y, gone_y);
-    }
-  }
-
-  static KP_INLINE hn::Vec<D> subtract_product(hn::Vec<D> sum, hn::Vec<D> a, hn::Vec<D> b) {
-    if constexpr (kIsFloat<Sum>) {
-      return hn::NegMulAdd(a, b, sum);
-    } else {
-      return hn::Sub(sum, hn::Mul(a, b));
-    }
+    next_gradients(sobel_, next_gradient_row_++, height_, count, new_x, new_y);
+    slide_down<Sum, Lane>(sums_, {new_x, new_y}, {old_x, old_y}, count);
   }
 
   template <CornerMethod Method, bool Floored>
@@ -132,6 +109,40 @@ class ResponseRows {
   RowRing<Sum> sums_;
 };
 
+// The same for a block of 3 and gradients that fit s16.
+template <int Size>
+class PairResponseRows {
+ public:
+  PairResponseRows(Workspace& scratch, const ImageView& image, const ResponsePlan& plan,
+                   Range columns, int first_row)
+      : height_(image.shape.height),
+        next_gradient_row_(first_row - 1),
+        responses_(scratch, plan, columns, image.shape.width),
+        sobel_(scratch, Plane<const u8>(image), Border::reflect101, responses_.reach(),
+               next_gradient_row_) {
+    for (int i = 0; i < 2; ++i) {
+      measure();
+      responses_.prime();
+    }
+  }
+
+  void next(float* out, std::ptrdiff_t stride) {
+    measure();
+    responses_.next(out, stride);
+  }
+
+ private:
+  HWY_NOINLINE void measure() {
+    next_gradients(sobel_, next_gradient_row_++, height_, responses_.reach().size(),
+                   responses_.gradients(0), responses_.gradients(1));
+  }
+
+  int height_;
+  int next_gradient_row_;
+  PairResponses responses_;
+  SobelRows<Size> sobel_;
+};
+
 // The same for u16 and f32 pixels.
 class WideResponseRows {
  public:
@@ -151,11 +162,11 @@ void visit_response_rows(PixelType type, const ResponsePlan& plan, const Visit& 
   if (type != PixelType::u8) {
     visit(std::type_identity<WideResponseRows>());
   } else if (plan.size == 3 && plan.block == 3) {
-    visit(std::type_identity<ResponseRows<3, float, 3>>());
+    visit(std::type_identity<PairResponseRows<3>>());
   } else if (plan.size == 3) {
     visit(std::type_identity<ResponseRows<3, s32>>());
-  } else if (plan.size == 5 && plan.block <= 3) {
-    visit(std::type_identity<ResponseRows<5, s32>>());
+  } else if (plan.size == 5 && plan.block == 3) {
+    visit(std::type_identity<PairResponseRows<5>>());
   } else if (plan.size == 5) {
     visit(std::type_identity<ResponseRows<5, double>>());
   } else {

@@ -6,8 +6,8 @@
 
 namespace keenpoint::cpu {
 
-// For u8 pixels, and for all else. Chosen with the benchmark's cpu/harris_* and cpu/good_features
-// rows.
+// For u8 pixels and given gradients, and for wide pixels. Chosen with the benchmark's cpu/harris_*
+// and cpu/good_features rows.
 constexpr int kStripWidth = 640;
 constexpr int kWideStripWidth = 320;
 

@@ -1,8 +1,9 @@
-// Sums of gradient products over a block, and the responses that come from them. Each column is
-// summed from the top and then the columns from the left, afresh for every pixel: a running sum of
-// floats would depend on where it began, and would carry a NaN along.
+// Sums of gradient products over a block, and the responses that come from them. Each column of
+// floats is summed from the top and then the columns from the left, afresh for every pixel: a
+// running sum would depend on where it began, and would carry a NaN along.
 
 #include <array>
+#include <cmath>
 
 #include "cpu/operations.h"
 #include "cpu/row_source.h"
@@ -16,6 +17,7 @@
 
 #include "cpu/block_sums-inl.h"
 #include "cpu/lanes-inl.h"
+#include "cpu/pair_responses-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
@@ -40,10 +42,8 @@ class GivenRows final : public RowSource {
     ++window_.first_row;
   }
 
-  // Whether s32 holds every sum of the products of the s16 values so far.
-  [[nodiscard]] bool sums_fit_s32(int block) const {
-    return s64{longest_} * longest_ * block * block <= INT32_MAX;
-  }
+  // Of the s16 values so far.
+  [[nodiscard]] s32 longest() const { return longest_; }
 
  private:
   template <typename From, typename To>
@@ -88,8 +88,9 @@ class TensorRows final : public RowSource {
       : source_(source),
         job_(job),
         reach_(job.reach()),
-        terms_(scratch, Terms * (job.block | 1), reach_.columns.size()),
-        sums_(scratch, 3, reach_.columns.size(), 0, job.block) {}
+        terms_(scratch, Terms * ((job.block | 1) + (kSlides ? 1 : 0)), reach_.columns.size()),
+        sums_(scratch, 3, reach_.columns.size(), 0, job.block),
+        zeros_(kSlides ? RowRing<Term>(scratch, 1, reach_.columns.size())[0] : nullptr) {}
 
   void next(void* const* rows) override {
     const int y = job_.window.first_row++;
@@ -97,12 +98,14 @@ class TensorRows final : public RowSource {
          ++row) {
       source_.next(terms_at(row).data());
     }
+    if constexpr (kSlides) slide_to(y);
     job_.block == 3 ? finish<3>(y, rows) : finish<0>(y, rows);
   }
 
  private:
   using D = Tag<Sum>;
   using V = hn::Vec<D>;
+  static constexpr bool kSlides = Terms == 2 && !kIsFloat<Term>;
 
   [[nodiscard]] std::array<void*, Terms> terms_at(int y) const {
     std::array<void*, Terms> rows{};
@@ -110,11 +113,23 @@ class TensorRows final : public RowSource {
     return rows;
   }
 
+  HWY_NOINLINE void slide_to(int y) {
+    const auto gradients = [&](int dy) {
+      const int row = rules::fold(y - job_.block / 2 + dy, job_.shape.height, Border::reflect101);
+      return std::array<const Term*, 2>{terms_[2 * row], terms_[2 * row + 1]};
+    };
+    for (int dy = has_sums_ ? job_.block - 1 : 0; dy < job_.block; ++dy) {
+      slide_down(sums_, gradients(dy), has_sums_ ? gradients(-1) : std::array{zeros_, zeros_},
+                 reach_.columns.size());
+    }
+    has_sums_ = true;
+  }
+
   // `Block` is the job's, or 0 if that is known only at run time.
   template <int Block>
-  HWY_NOINLINE void finish(int y, void* const* rows) const {
+  HWY_NOINLINE void finish([[maybe_unused]] int y, void* const* rows) {
     const int block = Block > 0 ? Block : job_.block;
-    sum_columns<Block>(y, block, rows[0]);
+    if constexpr (!kSlides) sum_columns<Block>(y, block);
     mirror_columns(sums_, reach_.columns.begin, job_.window.columns, block, job_.shape.width);
     const Range columns = job_.window.columns;
     const std::ptrdiff_t count = columns.size();
@@ -123,8 +138,12 @@ class TensorRows final : public RowSource {
     if (job_.response != nullptr) {
       const ResponsePlan plan = *job_.response;
       auto* const out = static_cast<float*>(rows[0]);
+      // The next row is likely to lie as far on as this one lies from the last.
+      const std::ptrdiff_t stride = reinterpret_cast<std::intptr_t>(out) -
+                                    std::exchange(last_out_, reinterpret_cast<std::intptr_t>(out));
       for_each_rounded_sum(sums, block, count,
                            [&](std::ptrdiff_t i, auto xx, auto xy, auto yy) KP_LAMBDA {
+                             prefetch(out + i, stride);
                              store_up_to(lane_rules::any_response(xx, xy, yy, plan), Tag<float>(),
                                          out + i, count - i);
                            });
@@ -156,9 +175,8 @@ class TensorRows final : public RowSource {
     }
   }
 
-  // It also asks for the cache lines of `out`, which is written next.
   template <int Block>
-  KP_INLINE void sum_columns(int y, int block, const void* out) const {
+  KP_INLINE void sum_columns(int y, int block) const {
     const D d;
     std::array<std::array<void*, Terms>, (Block > 0 ? Block : kMaxBlock)> rows{};
     for (int dy = 0; dy < block; ++dy) {
@@ -167,18 +185,12 @@ class TensorRows final : public RowSource {
     const std::array<Sum*, 3> sums{sums_[0], sums_[1], sums_[2]};
     const std::ptrdiff_t count = reach_.columns.size();
     for (std::ptrdiff_t i = 0; i < count; i += lanes_of(d)) {
-      prefetch(out, i * sizeof(float));
       const auto term_at = [&](int dy) KP_LAMBDA {
         return [&, dy](int term)
                    KP_LAMBDA { return load_as(d, static_cast<const Term*>(rows[dy][term]) + i); };
       };
       const auto add = [&](V sum, int which, int dy) KP_LAMBDA {
-        // Only products that are exact may fuse.
-        if constexpr (std::is_same_v<Sum, double>) {
-          return hn::MulAdd(term_at(dy)(which / 2), term_at(dy)((which + 1) / 2), sum);
-        } else {
-          return hn::Add(sum, lane_rules::tensor_product<Terms>(which, term_at(dy)));
-        }
+        return hn::Add(sum, lane_rules::tensor_product<Terms>(which, term_at(dy)));
       };
       V xx = lane_rules::tensor_product<Terms>(0, term_at(0));
       V xy = lane_rules::tensor_product<Terms>(1, term_at(0));
@@ -199,6 +211,9 @@ class TensorRows final : public RowSource {
   RowWindow reach_;  // Its first row is the next to be read.
   RowRing<Term> terms_;
   RowRing<Sum> sums_;
+  const Term* zeros_;
+  bool has_sums_ = false;
+  std::intptr_t last_out_ = 0;
 };
 
 // With `is_short`, f64 holds the sums exactly and no s64 is to be written.
@@ -212,11 +227,49 @@ RowSource* make_rows(Workspace& scratch, RowSource& source, PixelType type, int 
   return &make_in<TensorRows<s32, 2, s64>>(scratch, source, job);
 }
 
+constexpr bool sums_fit_s32(s64 longest_gradient, int block) {
+  return longest_gradient * longest_gradient * block * block <= INT32_MAX;
+}
+
+// Writes the responses of s16 gradients for a block of 3, down to the first row whose sums may not
+// fit, and returns that row.
+int respond_in_pairs(Workspace& scratch, TensorTerms gradients, Plane<float> out,
+                     const ResponsePlan& plan, Range columns, Range rows) {
+  const Tag<s16> d;
+  PairResponses responses(scratch, plan, columns, out.width);
+  const Range reach = responses.reach();
+  for (int y = rows.begin - 2; y < rows.end; ++y) {
+    auto least = hn::Zero(d);
+    auto greatest = least;
+    for (const int axis : {0, 1}) {
+      const Plane<const s16> map(gradients[axis]);
+      const s16* const from =
+          map.row(rules::fold(y + 1, out.height, Border::reflect101)) + reach.begin;
+      s16* const to = responses.gradients(axis);
+      for_each_part(d, reach.size(), [&](std::ptrdiff_t i, std::ptrdiff_t count) KP_LAMBDA {
+        prefetch(from + i, kPrefetchedRows * map.stride);
+        const auto values = load_up_to(d, from + i, count);
+        hn::Store(values, d, to + i);
+        least = hn::Min(least, values);
+        greatest = hn::Max(greatest, values);
+      });
+    }
+    constexpr s16 kLongest = 15446;
+    static_assert(sums_fit_s32(kLongest, 3));
+    if (!hn::AllFalse(d, hn::Or(hn::Gt(greatest, hn::Set(d, kLongest)),
+                                hn::Gt(hn::Set(d, -kLongest), least)))) {
+      return std::max(y, rows.begin);
+    }
+    y < rows.begin ? responses.prime() : responses.next(out.row(y) + columns.begin, out.stride);
+  }
+  return rows.end;
+}
+
 void write_band(const Band& band, TensorTerms terms, std::span<const MutableImageView> out,
                 int block, const ResponsePlan* response) {
   Workspace& scratch = band.worker.scratch;
-  // Three maps of sums are bound by memory, which prefers long rows.
-  const int widest = (response != nullptr ? 1 : 4) * kWideStripWidth;
+  // Memory bounds these more than L1 does, and most of all with three maps to write.
+  const int widest = (response != nullptr ? 1 : 2) * kStripWidth;
   for_each_strip(band.worker, out[0].shape.width, widest, [&](Range strip) {
     TensorJob job{out[0].shape, {strip, band.rows.begin}, block, response};
     int& y = job.window.first_row;
@@ -227,16 +280,19 @@ void write_band(const Band& band, TensorTerms terms, std::span<const MutableImag
       source.next(rows.data());
     };
     const bool is_s16 = terms[0].type == PixelType::s16;
-    if (is_s16) {
-      // Narrow sums serve until a gradient is too long for them. That row is then written again.
+    // Narrow sums serve until a gradient is too long for them. Pairs take no care of a NaN, which
+    // an infinite scale can make.
+    if (is_s16 && block == 3 && response != nullptr && std::isfinite(response->scale)) {
+      y = respond_in_pairs(scratch, terms, Plane<float>(out[0]), *response, strip, band.rows);
+    } else if (is_s16) {
       auto& given = make_in<GivenRows>(scratch, terms, job.reach());
       RowSource& narrow = make_in<TensorRows<s32, 2, s32>>(scratch, given, job);
       for (; y < band.rows.end; ++y) {
         write_row(narrow);
-        if (!given.sums_fit_s32(block)) break;
+        if (!sums_fit_s32(given.longest(), block)) break;
       }
-      if (y == band.rows.end) return;
     }
+    if (y == band.rows.end) return;
     RowSource* const source =
         make_rows(scratch, make_in<GivenRows>(scratch, terms, job.reach()), terms[0].type,
                   static_cast<int>(terms.size()), response != nullptr && is_s16, job);
