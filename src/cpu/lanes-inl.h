@@ -63,7 +63,8 @@ KP_INLINE V AddTimes(V sum, V a) {
     V factor = Splat(a, Factor);
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
     // GCC would turn a product by a constant that it can see into many shifts and sums.
-    if constexpr (sizeof(hn::TFromV<V>) == 2) asm("" : "+v"(factor.raw));
+    if constexpr (!kIsFloat<hn::TFromV<V>> && (sizeof(hn::TFromV<V>) == 2 || Factor > 32))
+      asm("" : "+v"(factor.raw));
 #endif
     return AddProduct(sum, a, factor);
   }

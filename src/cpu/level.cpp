@@ -21,15 +21,16 @@ template <typename T>
 const u32* count_rows(const Band& band, Plane<const T> image) {
   // Neighbours are often equal, and counting them in one table would make each wait for the last.
   // The gaps between the tables keep a bin's copies from looking like one address.
-  constexpr int kTables = sizeof(T) == 1 ? 8 : 1;
+  constexpr int kUnrolled = 8;
+  constexpr int kTables = sizeof(T) == 1 ? kUnrolled : 2;
   constexpr int kPitch = kBins<T> + 8;
   u32* const tables = band.worker.scratch.take<u32>(kTables * kPitch);
   std::fill_n(tables, kTables * kPitch, 0);
   for (int y = band.rows.begin; y < band.rows.end; ++y) {
     const T* pixel = image.row(y);
     const T* const end = pixel + image.width;
-    for (; end - pixel >= kTables; pixel += kTables) {
-      for (int table = 0; table < kTables; ++table) ++tables[table * kPitch + pixel[table]];
+    for (; end - pixel >= kUnrolled; pixel += kUnrolled) {
+      for (int i = 0; i < kUnrolled; ++i) ++tables[i % kTables * kPitch + pixel[i]];
     }
     for (; pixel != end; ++pixel) ++tables[*pixel];
   }

@@ -16,18 +16,13 @@ namespace {
 template <ThresholdMode Mode, typename T>
 HWY_NOINLINE void threshold_run(const T* from, T* to, std::ptrdiff_t count,
                                 ThresholdValues<T> values) {
-  const Tag<std::conditional_t<kIsHalf<T>, s32, T>> d;
+  using Lane = std::conditional_t<kIsHalf<T>, s16, T>;
+  const Tag<Lane> d;
   const std::ptrdiff_t lanes = lanes_of(d);
   const auto apply = [&](std::ptrdiff_t i, std::ptrdiff_t size) KP_LAMBDA {
-    if constexpr (kIsHalf<T>) {
-      const hn::Rebind<s16, Tag<s32>> narrow;
-      const auto bits = load_up_to(d, reinterpret_cast<const s16*>(from + i), size);
-      store_up_to(hn::DemoteTo(narrow, lane_rules::threshold<Mode>(bits, values)), narrow,
-                  reinterpret_cast<s16*>(to + i), size);
-    } else {
-      store_up_to(lane_rules::threshold<Mode>(load_up_to(d, from + i, size), values), d, to + i,
-                  size);
-    }
+    const auto pixels = load_up_to(d, reinterpret_cast<const Lane*>(from + i), size);
+    store_up_to(lane_rules::threshold<Mode>(pixels, values), d, reinterpret_cast<Lane*>(to + i),
+                size);
   };
   // A short first step aligns the stores, which pays only on a long run.
   constexpr std::ptrdiff_t kLongRun = 64;

@@ -1,11 +1,12 @@
 // Non-maximum suppression. Scores compete as integers, which no floating-point mode can disturb.
 
-// The two zeros of a float become one.
+// The two zeros of a float become one. `none` is the least value of the lanes.
 template <typename V>
-KP_INLINE V score_order(V bits, ScoreFormat format = score_format(PixelType::f32)) {
+KP_INLINE V score_order(V bits, ScoreFormat format = score_format(PixelType::f32),
+                        s32 none = kNoScore) {
   const V size = And(bits, Splat(bits, format.size_mask));
   const V order = IfThenElse(Gt(Splat(bits, format.negative_below), bits), Neg(size), size);
-  return IfThenElse(Gt(size, Splat(bits, format.infinity)), Splat(bits, kNoScore), order);
+  return IfThenElse(Gt(size, Splat(bits, format.infinity)), Splat(bits, none), order);
 }
 
 // Whether a score survives the best of its rivals before it and after it in raster order. No score

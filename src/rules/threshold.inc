@@ -1,7 +1,9 @@
-// 16-bit floats are compared as scores are, in lanes of s32.
+// 16-bit floats are compared as scores are, in lanes of s32 or s16.
+constexpr s32 kNoHalf = -0x8000;
+
 template <typename T, typename V>
 KP_INLINE V half_order(V bits) {
-  return score_order<V>(bits, score_format(rules::type_of(T{})));
+  return score_order<V>(bits, score_format(rules::type_of(T{})), kNoHalf);
 }
 
 // The five threshold modes.
@@ -13,7 +15,7 @@ KP_INLINE V threshold(V value, const ThresholdValues<T>& values) {
   const auto above = [&]() KP_LAMBDA {
     if constexpr (kIsHalf<T>) {
       return And(Gt(half_order<T>(value), half_order<T>(level)),
-                 Gt(half_order<T>(level), Splat(value, kNoScore)));
+                 Gt(half_order<T>(level), Splat(value, kNoHalf)));
     } else if constexpr (kIsFloat<T>) {
       return Gt(value, level);
     } else {
@@ -24,7 +26,7 @@ KP_INLINE V threshold(V value, const ThresholdValues<T>& values) {
   const auto below = [&]() KP_LAMBDA {
     if constexpr (kIsHalf<T>) {
       return And(Not(Gt(half_order<T>(value), half_order<T>(level))),
-                 Gt(half_order<T>(value), Splat(value, kNoScore)));
+                 Gt(half_order<T>(value), Splat(value, kNoHalf)));
     } else if constexpr (kIsFloat<T>) {
       return Ge(level, value);
     } else {
