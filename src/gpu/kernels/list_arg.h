@@ -72,7 +72,8 @@ struct ThinArgs {
   u32 most_spaced;
   // For more, with `most_spaced` entries each.
   ArrayArg<u32> heads;
-  ArrayArg<PointNode> nodes;
+  ArrayArg<Place> places;
+  ArrayArg<u32> nexts;
   CellGrid cells;
   u32 per_cell;
   ArrayArg<u32> in_cell;  // Zeros at first.
