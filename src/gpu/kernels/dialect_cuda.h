@@ -5,9 +5,10 @@
 
 #include "gpu/kernels/dialect_waves.h"
 
-#define KP_ENTRY(name, Args, Shared, parameter)                                         \
+#define KP_ENTRY(name, Args, Shared, Parameter)                                         \
   extern "C" __global__ void __launch_bounds__(Args::kThreads, kResidentBlocks<Shared>) \
-      name(const __grid_constant__ parameter)
+      name(const __grid_constant__ Parameter argument)
+#define KP_ARGUMENT(Parameter) argument
 #define KP_PROLOGUE await_earlier_kernels()
 
 namespace keenpoint::gpu {

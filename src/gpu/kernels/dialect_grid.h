@@ -8,22 +8,24 @@
 #define KP_TABLE static __device__ const
 #define KP_UNROLL_BARRIERS KP_UNROLL
 
-// The vendor's dialect defines Jobs, KP_ENTRY(name, Args, Shared, parameter) and KP_PROLOGUE.
-#define KP_LONE_KERNEL(name, Args, Shared, ...) \
-  KP_ENTRY(name, Args, Shared, Args args) {     \
-    __shared__ Shared shared;                   \
-    KP_PROLOGUE;                                \
-    __VA_ARGS__(Block(), args, shared);         \
+// The vendor's dialect defines Jobs, KP_PROLOGUE and KP_ENTRY(name, Args, Shared, Parameter), in
+// whose body KP_ARGUMENT(Parameter) is the argument, in place.
+#define KP_LONE_KERNEL(name, Args, Shared, ...)      \
+  KP_ENTRY(name, Args, Shared, Args) {               \
+    __shared__ Shared shared;                        \
+    KP_PROLOGUE;                                     \
+    __VA_ARGS__(Block(), KP_ARGUMENT(Args), shared); \
   }
 
-#define KP_KERNEL(name, Args, Shared, ...)               \
-  KP_LONE_KERNEL(name, Args, Shared, __VA_ARGS__)        \
-  KP_ENTRY(name##_jobs, Args, Shared, Jobs<Args> jobs) { \
-    __shared__ Shared shared;                            \
-    Block block;                                         \
-    const u32 job = block.enter_job(jobs.table);         \
-    KP_PROLOGUE;                                         \
-    __VA_ARGS__(block, jobs.args[job], shared);          \
+#define KP_KERNEL(name, Args, Shared, ...)          \
+  KP_LONE_KERNEL(name, Args, Shared, __VA_ARGS__)   \
+  KP_ENTRY(name##_jobs, Args, Shared, Jobs<Args>) { \
+    __shared__ Shared shared;                       \
+    const auto& jobs = KP_ARGUMENT(Jobs<Args>);     \
+    Block block;                                    \
+    const u32 job = block.enter_job(jobs.table);    \
+    KP_PROLOGUE;                                    \
+    __VA_ARGS__(block, jobs.args[job], shared);     \
   }
 
 #include "gpu/kernels/jobs.h"

@@ -10,8 +10,10 @@
 #include "gpu/kernels/dialect_waves.h"
 
 // HIP's second launch bound counts waves, not blocks, so kResidentBlocks does not carry over.
-#define KP_ENTRY(name, Args, Shared, parameter) \
-  extern "C" __global__ void __launch_bounds__(Args::kThreads) name(const parameter)
+#define KP_ENTRY(name, Args, Shared, Parameter) \
+  extern "C" __global__ void __launch_bounds__(Args::kThreads) name(Parameter)
+// Taken by its name, a large argument would be copied to each thread's scratch memory.
+#define KP_ARGUMENT(Parameter) (*(const Parameter*)__builtin_amdgcn_kernarg_segment_ptr())
 #define KP_PROLOGUE
 
 namespace keenpoint::gpu {
