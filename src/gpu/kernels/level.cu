@@ -62,7 +62,7 @@ KP_INLINE void count_u16(const Block& block, const HistogramArgs& args, SharedBi
   KP_UNROLL
   for (u32 first = 0; first < kCount; first += HistogramArgs::kThreads)
     bins.counts[first + block.thread] = 0;
-  row.for_each([&](u32 value) { bins.values[value % kCount] = value; });
+  row.for_each([&](u32 value) { atomic_exchange(bins.values + value % kCount, value); });
   block.barrier();
   row.for_each([&](u32 value) {
     if (bins.values[value % kCount] == value) {
