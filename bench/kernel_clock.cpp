@@ -39,17 +39,10 @@ void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_rec
 void read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                  std::size_t /*size*/, std::size_t used) {
   const std::scoped_lock lock(mutex);
-  const auto add = [](const char* name, const auto* activity) {
-    recorded.push_back({activity->end, activity->start, name});
-  };
   for (CUpti_Activity* record = nullptr;
        cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
-    if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
-      add("fill", reinterpret_cast<CUpti_ActivityMemset4*>(record));
-    } else {
-      const auto* kernel = reinterpret_cast<CUpti_ActivityKernel9*>(record);
-      add(kernel->name, kernel);
-    }
+    const auto* kernel = reinterpret_cast<CUpti_ActivityKernel9*>(record);
+    recorded.push_back({kernel->end, kernel->start, kernel->name});
   }
   std::free(buffer);
 }
@@ -61,7 +54,6 @@ Parts kernel_clock(const Job& job) {
   std::call_once(started, [] {
     check(cuptiActivityRegisterCallbacks(lend_buffer, read_buffer));
     check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
-    check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMSET));
   });
   const auto collect = [] {
     check(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));

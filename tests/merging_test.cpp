@@ -48,7 +48,6 @@ class NoteTaker final : public Runtime {
   [[nodiscard]] int multiprocessors() const override { return 1; }
   u64 bind(Address /*address*/) override { return 0; }
   void copy(Address /*from*/, MutableAddress /*to*/, std::size_t /*bytes*/) override {}
-  void clear(MutableAddress /*words*/, std::size_t /*count*/) override {}
   MutableAddress mailbox() override { return {}; }
   const void* collect(std::size_t /*bytes*/) override { return nullptr; }
 

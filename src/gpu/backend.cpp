@@ -77,7 +77,7 @@ void GpuBackend::reuse_scratch() {
 
 void GpuBackend::no_points(int batch, const PointSink& sink) {
   if (sink.arrays() && !sink.arrays()->counts.data.device.is_cpu()) {
-    runtime_->clear(sink.arrays()->counts.data, batch * sizeof(PointCount) / sizeof(u32));
+    gpu_.copy_words({}, sink.arrays()->counts.data, batch * sizeof(PointCount) / sizeof(u32));
   } else {
     sink.accept_none(batch);
   }

@@ -13,9 +13,7 @@ void GpuBackend::copy(Address from, MutableAddress to, std::size_t bytes) {
     runtime_->copy(from, to, bytes);
     return;
   }
-  const auto count = static_cast<int>(bytes / sizeof(u32));
-  gpu_.launch("copy_words", {divide_up<u32>(count, CopyWordsArgs::kThreads), 1, 1},
-              CopyWordsArgs{gpu_.array<const u32>(from, 0), gpu_.array<u32>(to, 0), count});
+  gpu_.copy_words(gpu_.array<const u32>(from, 0), to, bytes / sizeof(u32));
 }
 
 MutableImageView GpuBackend::dense_twin(const ImageView& view) {

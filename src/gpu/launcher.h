@@ -9,6 +9,7 @@
 #include "core/layout.h"
 #include "core/workspace.h"
 #include "gpu/kernels/arguments.h"
+#include "gpu/kernels/copy.h"
 #include "gpu/merging_runtime.h"
 
 namespace keenpoint::gpu {
@@ -28,10 +29,10 @@ inline Grid strips_of(Shape shape) {
   return grid;
 }
 
-// For kernels whose blocks loop over points.
-inline Grid blocks_for_points(u32 points, int batch) {
-  constexpr u32 kMostBlocks = 4096;
-  return {std::min(points, kMostBlocks), 1, static_cast<u32>(batch)};
+// For kernels whose blocks loop over pieces of work, such as points.
+inline Grid blocks_for(u64 pieces, int batch) {
+  constexpr u64 kMostBlocks = 4096;
+  return {static_cast<u32>(std::clamp<u64>(pieces, 1, kMostBlocks)), 1, static_cast<u32>(batch)};
 }
 
 class Deliveries;
@@ -84,7 +85,7 @@ class Launcher {
 
   [[nodiscard]] ArrayArg<u32> zeros(std::size_t count, int batch) const {
     const MutableAddress words = workspace_.take_bytes(count * sizeof(u32) * batch);
-    runtime_.clear(words, count * batch);
+    copy_words({}, words, count * batch);
     return array<u32>(words, count);
   }
 
@@ -93,6 +94,12 @@ class Launcher {
               int extra_shared_bytes = 0) const {
     runtime_.launch({kernel, grid, Args::kThreads, extra_shared_bytes},
                     std::as_bytes(std::span(&args, 1)));
+  }
+
+  // Without `from`, zeros. Unlike a driver's copy or fill, a kernel can overlap and be merged.
+  void copy_words(ArrayArg<const u32> from, MutableAddress to, std::size_t count) const {
+    launch("copy_words", blocks_for(divide_up<u64>(count, CopyWordsArgs::kThreads), 1),
+           CopyWordsArgs{from, array<u32>(to, 0), count});
   }
 
   // Launches side by side what `launch_for(level)` does for each.

@@ -5,7 +5,6 @@
 #include <cstring>
 #include <utility>
 
-#include "gpu/kernels/copy.h"
 #include "gpu/kernels/jobs.h"
 
 namespace keenpoint::gpu {
@@ -86,18 +85,6 @@ void MergingRuntime::launch(const Launch& launch, std::span<const std::byte> arg
   steps_.push_back({launch, arguments_.size(), arguments.size()});
   arguments_.insert(arguments_.end(), arguments.begin(), arguments.end());
   ++queues_.back().end;
-}
-
-void MergingRuntime::clear(MutableAddress words, std::size_t count) {
-  if (!is_holding() || count > INT32_MAX) {
-    flush();
-    return device_->clear(words, count);
-  }
-  const CopyWordsArgs args{{}, {bind(words), 0}, static_cast<int>(count)};
-  launch({"copy_words",
-          {divide_up<u32>(count, CopyWordsArgs::kThreads), 1, 1},
-          CopyWordsArgs::kThreads},
-         std::as_bytes(std::span(&args, 1)));
 }
 
 void MergingRuntime::copy(Address from, MutableAddress to, std::size_t bytes) {

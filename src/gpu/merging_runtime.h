@@ -40,7 +40,6 @@ class MergingRuntime final : public Runtime {
   MutableAddress mailbox() override { return device_->mailbox(); }
 
   void launch(const Launch& launch, std::span<const std::byte> arguments) override;
-  void clear(MutableAddress words, std::size_t count) override;
 
   // These flush first.
   void copy(Address from, MutableAddress to, std::size_t bytes) override;

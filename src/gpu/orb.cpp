@@ -15,7 +15,7 @@ void GpuBackend::orb(const ImageView& image, const OrbPlan& plan, const Selectio
   const Rescoring by_harris{pyramid, plan.response};
   const Destination list = select(gpu_, selection, sink, mark, &by_harris);
   if (sink.wants(kAngle) || sink.wants(kBinaryDescriptors)) {
-    gpu_.launch("orb_describe", blocks_for_points(list.limit(), image.shape.batch),
+    gpu_.launch("orb_describe", blocks_for(list.limit(), image.shape.batch),
                 OrbArgs{.pyramid = pyramid.argument(gpu_),
                         .xy = list.array<const float>(kXy),
                         .most = list.limit(),
@@ -33,7 +33,7 @@ void GpuBackend::describe_orb(const ImageView& image, std::span<const Level> lev
   const int batch = image.shape.batch;
   const auto each = static_cast<u32>(points.xy.size / batch);
   const Pyramid pyramid(gpu_, image, levels);
-  gpu_.launch("orb_describe", blocks_for_points(each, batch),
+  gpu_.launch("orb_describe", blocks_for(each, batch),
               OrbArgs{.pyramid = pyramid.argument(gpu_),
                       .xy = gpu_.shares<const float>(points.xy, batch),
                       .most = each,

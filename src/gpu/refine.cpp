@@ -12,7 +12,7 @@ void GpuBackend::refine(const ImageView& image, const RefinePlan& plan, ArrayVie
   constexpr std::array kKernels{"refine_u8", "refine_u16", "refine_f32"};
   const int batch = image.shape.batch;
   const auto each = static_cast<u32>(xy.size / batch);
-  gpu_.launch(kKernels[size_of(image.type) / 2], blocks_for_points(each, batch),
+  gpu_.launch(kKernels[size_of(image.type) / 2], blocks_for(each, batch),
               RefineArgs{gpu_.plane<const u8>(image), gpu_.shares<const float>(xy, batch),
                          gpu_.shares<float>(out, batch), each, plan});
 }

@@ -65,7 +65,6 @@ class Runtime {
 
   // Either side may be host memory, which is free again on return unless the caller pinned it.
   virtual void copy(Address from, MutableAddress to, std::size_t bytes) = 0;
-  virtual void clear(MutableAddress words, std::size_t count) = 0;
   // A kernel may be started while the one before it finishes, but then waits for that by itself.
   virtual void launch(const Launch& launch, std::span<const std::byte> arguments) = 0;
   virtual void wait() = 0;

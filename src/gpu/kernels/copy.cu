@@ -5,9 +5,10 @@
 namespace keenpoint::gpu {
 
 KP_INLINE void copy_run(const Block& block, const CopyWordsArgs& args, NoShared& /*shared*/) {
-  const s64 i = s64{block.x} * CopyWordsArgs::kThreads + block.thread;
-  if (i >= args.count) return;
-  open(block, args.to)[i] = args.from.address != 0 ? open(block, args.from)[i] : 0;
+  constexpr u64 kThreads = CopyWordsArgs::kThreads;
+  for (u64 i = block.x * kThreads + block.thread; i < args.count; i += block.count_x * kThreads) {
+    open(block, args.to)[i] = args.from.address != 0 ? open(block, args.from)[i] : 0;
+  }
 }
 
 // Between any two layouts, byte by byte, since neither need be aligned.

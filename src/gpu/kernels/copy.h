@@ -15,7 +15,7 @@ struct CopyWordsArgs {
   static constexpr int kThreads = 256;
   ArrayArg<const u32> from;  // Without it, zeros.
   ArrayArg<u32> to;
-  int count;
+  u64 count;
 };
 
 struct CopyArgs {

@@ -71,7 +71,6 @@ class Cuda : Library {
   KP_IMPORT_AS(pin, cuMemAllocHost);
   KP_IMPORT_AS(unpin, cuMemFreeHost);
   KP_IMPORT_AS(copy, cuMemcpyAsync);
-  KP_IMPORT_AS(fill_words, cuMemsetD32Async);
 
   // What only this file calls.
   KP_IMPORT_AS(get_error_string, cuGetErrorString);

@@ -69,7 +69,6 @@ class Hip : Library {
   KP_IMPORT_AS(allocate, hipMalloc);
   KP_IMPORT_AS(release, hipFree);
   KP_IMPORT_AS(unpin, hipHostFree);
-  KP_IMPORT_AS(fill_words, hipMemsetD32Async);
 
   // What only this file calls.
   KP_IMPORT_AS(get_error_string, hipGetErrorString);

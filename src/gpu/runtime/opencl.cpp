@@ -78,13 +78,6 @@ class OpenClRuntime final : public Runtime {
     check(status, "copy ", bytes, " bytes");
   }
 
-  void clear(MutableAddress words, std::size_t count) override {
-    constexpr u32 kZero = 0;
-    check(cl().clEnqueueFillBuffer(queue_.get(), own_buffer(words), &kZero, sizeof kZero,
-                                   words.offset, count * sizeof kZero, 0, nullptr, nullptr),
-          "clear memory");
-  }
-
   void launch(const Launch& launch, std::span<const std::byte> arguments) override {
     const auto& [name, grid, threads, extra_shared_bytes] = launch;
     cl_kernel kernel = kernel_named(name);

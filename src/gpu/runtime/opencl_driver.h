@@ -25,7 +25,6 @@ struct Driver : Library {
   KP_IMPORT(clCreateProgramWithBinary);
   KP_IMPORT(clCreateProgramWithIL);
   KP_IMPORT(clEnqueueCopyBuffer);
-  KP_IMPORT(clEnqueueFillBuffer);
   KP_IMPORT(clEnqueueNDRangeKernel);
   KP_IMPORT(clEnqueueReadBuffer);
   KP_IMPORT(clEnqueueWriteBuffer);

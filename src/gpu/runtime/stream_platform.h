@@ -171,10 +171,6 @@ class StreamRuntime final : public Runtime {
                " bytes");
   }
 
-  void clear(MutableAddress words, std::size_t count) override {
-    Use::check(driver_.fill_words(pointer_of(words), 0, count, stream_), "clear memory");
-  }
-
   void launch(const Launch& launch, std::span<const std::byte> arguments) override {
     const Kernel& kernel = kernel_named(launch.kernel);
     Use::check(kernel ? driver_.launch(*kernel, launch, arguments, stream_) : Driver::kNotFound,

@@ -60,7 +60,7 @@ void GpuBackend::superpoint_points(const Cells& cells, const DecodePlan& plan,
           .run_descriptor_head(cells.descriptors, list, args);
     const u32 blocks = divide_up<u32>(list.limit(), DescribeArgs::kPoints);
     gpu_.launch(describing_kernel(args.descriptors.type),
-                blocks_for_points(blocks, cells.logits.shape.batch), args);
+                blocks_for(blocks, cells.logits.shape.batch), args);
   }
   list.deliver();
 }
