@@ -43,7 +43,7 @@ find_path(KEENPOINT_NPP_INCLUDE nppi.h HINTS ${CUDAToolkit_INCLUDE_DIRS} "${KEEN
 if(KEENPOINT_NPP_INCLUDE)
   target_compile_definitions(keenpoint_bench_gpu PRIVATE KEENPOINT_HAS_NPP)
   target_include_directories(keenpoint_bench_gpu SYSTEM PRIVATE "${KEENPOINT_NPP_INCLUDE}")
-  foreach(part nppif nppitc nppc)
+  foreach(part nppicc nppif nppitc nppc)
     find_library(KEENPOINT_NPP_${part} ${part} HINTS "${CUDAToolkit_LIBRARY_DIR}" "${KEENPOINT_NPP}/lib" REQUIRED)
     target_link_libraries(keenpoint_bench_gpu PRIVATE "${KEENPOINT_NPP_${part}}")
   endforeach()

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "gpu.h"
 #include "gpu_operations.h"
 #include "inputs.h"
 #include "kernel_clock.h"
@@ -77,8 +78,8 @@ Job prepare_job(const GpuOperation& operation, const Input& input, bool is_ours)
     stage->on_host = {stage->pixels.values.data(), {kFrame.width, kFrame.height, 1, kBatch}};
   stage->image = copy_to(stage->on_host, Device::cuda());
 
-  const Prepared prepared = is_ours ? operation.prepare(stage->context, stage->image)
-                                    : Prepared{npp_peer(operation.name, stage->image), {}};
+  Prepared prepared = operation.prepare(stage->context, stage->image);
+  if (!is_ours) prepared.queue = npp_peer(operation.name, prepared.input);
   Job job{[=] {
             prepared.queue();
             stage->context.wait();
@@ -103,8 +104,6 @@ void add_measurements(const GpuOperation& operation, const std::string& clock) {
         [=, &operation] { return prepare_job(operation, input, side == "ours"); },
         clock == "wall" ? wall_clock : kernel_clock);
   };
-  const bool has_peer =
-      static_cast<bool>(npp_peer(operation.name, Image(PixelType::u8, kFrame, Device::cuda())));
   std::vector<Input> inputs = frames();
   if (operation.is_headline) {
     // Of their wall times only the first, on the smallest, says more than the kernel time.
@@ -114,7 +113,7 @@ void add_measurements(const GpuOperation& operation, const std::string& clock) {
   }
   for (const Input& input : inputs) {
     add(input, "ours");
-    if (has_peer) add(input, "peer");
+    if (has_npp_peer(operation.name)) add(input, "peer");
   }
   if (clock == "wall" || operation.is_headline) add(batch(), "ours");
 }
@@ -198,10 +197,7 @@ void print_tables() {
 
 int main(int argc, char** argv) {
   using namespace keenpoint;  // NOLINT
-  if (std::ranges::count(devices(), Device::cuda()) == 0) {
-    std::cout << "There is no CUDA GPU to time.\n";
-    return 0;
-  }
+  if (bench::lacks_gpu()) return 0;
   bench::add_measurement("gpu/copy", bench::prepare_copy);
   for (const char* clock : {"wall", "kernel"}) {
     for (const auto& operation : bench::gpu_operations()) bench::add_measurements(operation, clock);

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iostream>
 #include <memory>
 
 #include "core/check.h"
+#include "gpu.h"
 #include "inputs.h"
 #include "keenpoint/keenpoint.h"
 #include "timing.h"
@@ -139,10 +139,7 @@ Job prepare(const Row& row, Shape mean, Way way) {
 int main(int argc, char** argv) {
   using namespace keenpoint;         // NOLINT
   using namespace keenpoint::bench;  // NOLINT
-  if (std::ranges::count(devices(), Device::cuda()) == 0) {
-    std::cout << "There is no CUDA GPU to time.\n";
-    return 0;
-  }
+  if (lacks_gpu()) return 0;
   const std::array means{Shape{1920, 1080}, Shape{640, 480}};
   const auto label = [](const Row& row, Shape mean) {
     return concat(row.name, "/", mean.width, "x", mean.height);

@@ -95,7 +95,7 @@ Prepare maps(Source source, const std::vector<PixelType>& types,
                 append(context, out.data, bytes_of(out), bytes);
               return bytes;
             },
-            moved};
+            moved, images[0]};
   };
 }
 

@@ -15,6 +15,8 @@ struct Prepared {
   std::function<std::vector<std::byte>()> result;
   // What must pass through memory: each input and each map once.
   std::size_t bytes = 0;
+  // The first input, for a peer. It lasts as long as `result`.
+  ImageView input{};
 };
 
 struct GpuOperation {

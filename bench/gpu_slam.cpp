@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iostream>
 #include <memory>
 
 #include "core/check.h"
+#include "gpu.h"
 #include "inputs.h"
 #include "keenpoint/keenpoint.h"
 #include "timing.h"
@@ -130,10 +130,7 @@ std::vector<Column> columns() {
 int main(int argc, char** argv) {
   using namespace keenpoint;         // NOLINT
   using namespace keenpoint::bench;  // NOLINT
-  if (std::ranges::count(devices(), Device::cuda()) == 0) {
-    std::cout << "There is no CUDA GPU to time.\n";
-    return 0;
-  }
+  if (lacks_gpu()) return 0;
   const auto name = [](const Row& row, const Input& input) {
     return concat("gpu/", row.name, "/", input.name);
   };

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iostream>
 #include <memory>
 
 #include "core/check.h"
+#include "gpu.h"
 #include "gpu/backend.h"
 #include "inputs.h"
 #include "keenpoint/keenpoint.h"
@@ -58,10 +58,7 @@ Job prepare(const SuperPoint& weights, const test::Photo& photo, Shape shape,
 int main(int argc, char** argv) {
   using namespace keenpoint;         // NOLINT
   using namespace keenpoint::bench;  // NOLINT
-  if (std::ranges::count(devices(), Device::cuda()) == 0) {
-    std::cout << "There is no CUDA GPU to time.\n";
-    return 0;
-  }
+  if (lacks_gpu()) return 0;
   const SuperPoint weights = load_weights();
   const std::vector<Shape> shapes{
       {640, 480}, {640, 480, 1, 16}, {1920, 1080}, {1241, 376}, {64, 64}};

@@ -8,8 +8,10 @@
 
 namespace keenpoint::bench {
 
-// Queues the call for one image, which outlives it, on the default stream. It is empty if NPP lacks
-// the operation, or the build lacks NPP.
+// False for all if the build lacks NPP.
+bool has_npp_peer(const std::string& operation);
+
+// Queues the call for one image, which outlives it, on the default stream.
 std::function<void()> npp_peer(const std::string& operation, const ImageView& image);
 
 std::string npp_version();
