@@ -7,7 +7,7 @@ add_compile_options(-ffp-contract=off)
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(keenpoint_harness OBJECT
-  harness/engines.cpp harness/main.cpp harness/placed.cpp harness/sweep.cpp
+  harness/engines.cpp harness/fenced.cpp harness/main.cpp harness/placed.cpp harness/sweep.cpp
   reference/features.cpp reference/filters.cpp reference/levels.cpp reference/points.cpp
   reference/selection.cpp reference/superpoint.cpp)
 target_compile_options(keenpoint_harness PRIVATE $<$<CONFIG:Release>:-O2>)
@@ -22,7 +22,8 @@ function(keenpoint_add_tests name)
 endfunction()
 
 keenpoint_add_tests(keenpoint_tests
-  batch_test.cpp canny_test.cpp context_test.cpp corners_test.cpp decode_test.cpp errors_test.cpp
+  batch_test.cpp canny_test.cpp context_test.cpp corners_test.cpp decode_test.cpp
+  differential_test.cpp errors_test.cpp
   fast_test.cpp grey_test.cpp khronos_test.cpp level_test.cpp merging_test.cpp orb_test.cpp
   peaks_test.cpp photos_test.cpp pyramid_test.cpp refine_test.cpp selection_test.cpp shrink_test.cpp
   sobel_test.cpp stages_test.cpp superpoint_test.cpp threshold_test.cpp types_test.cpp

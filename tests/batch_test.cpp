@@ -69,12 +69,21 @@ TEST(Batch, GivesABlankASquareAndNoiseOfThreeSizesAsOnTheirOwn) {
       {Grey(50, 31), Grey(64, 64).fill(16, 16, 48, 48, 255), noise(301, 170)});
 }
 
+// The images are of any size up to the shape's.
+void expect_mixed_batch(Shape most, Random& random) {
+  std::vector<Grey> pictures(most.batch);
+  for (Grey& picture : pictures)
+    picture = any_picture(random.between(1, most.width), random.between(1, most.height), random);
+  expect_each_as_on_its_own(pictures);
+}
+
+const Property kBatch("run_batch", OneIn{10}, [](Shape shape, Random& random) {
+  expect_mixed_batch({3 * shape.width, 3 * shape.height, 1, random.between(1, 9)}, random);
+});
+
 TEST(Batch, TakesMoreTasksThanOneLaunchHolds) {
   Random random(1);
-  std::vector<Grey> pictures(tests_few() ? 12 : 140);
-  for (Grey& picture : pictures)
-    picture = any_picture(random.between(1, 200), random.between(1, 110), random);
-  expect_each_as_on_its_own(pictures);
+  expect_mixed_batch({200, 110, 1, tests_few() ? 12 : 140}, random);
 }
 
 TEST(Batch, FillsATasksListsWhenItWaits) {

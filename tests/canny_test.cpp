@@ -20,20 +20,21 @@ std::ptrdiff_t expect_reference(const Grey& image, const CannyOptions& options) 
   return edge_count(edges);
 }
 
-TEST(Canny, MatchesTheReference) {
-  for_each_shape([](Shape shape, Random& random) {
-    const int size = random.pick({3, 3, 5, 7});
-    const double unit = size == 3 ? 1 : (size == 5 ? 12 : 160);
-    const CannyOptions options{.low = unit * random.pick({-5.0, 0.0, 20.0, 50.0, 50.5, 200.0}),
-                               .high = unit * random.pick({50.0, 150.0, 150.0, 400.3, 900.0, 1e12}),
-                               .size = size,
-                               .norm = random.pick({Norm::l1, Norm::l2})};
-    const auto images = any_pictures(shape, random);
-    const auto edges =
-        map_batch(images, [&](const Grey& image) { return reference::canny(image, options); });
-    expect_map(images, edges, random, canny_with(options));
-  });
-}
+const Property kCanny("canny", [](Shape shape, Random& random) {
+  const int size = random.pick({3, 3, 5, 7});
+  const double unit = size == 3 ? 1 : (size == 5 ? 12 : 160);
+  const CannyOptions options{
+      .low = unit * any_near({-5.0, 0.0, 20.0, 50.0, 50.5, 200.0}, random),
+      .high = unit * any_near({50.0, 150.0, 150.0, 400.3, 900.0, 1e12}, random),
+      .size = size,
+      .norm = random.pick({Norm::l1, Norm::l2})};
+  const auto images = any_pictures(shape, random);
+  const auto edges =
+      map_batch(images, [&](const Grey& image) { return reference::canny(image, options); });
+  expect_map(images, edges, random, canny_with(options));
+});
+
+TEST(Canny, MatchesTheReference) { for_each_shape(kCanny); }
 
 TEST(Canny, MarksAStepRightUpToTheBorder) {
   const Grey step = Grey(16, 16).fill(8, 0, 16, 16, 255);

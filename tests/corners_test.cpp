@@ -7,7 +7,7 @@ CornerOptions any_window(Random& random) {
   if (random.one_in(2)) return {};
   return {.block = random.between(1, kMaxBlock),
           .size = random.pick({3, 5, 7}),
-          .k = random.pick({0.0, 0.04, 0.15})};
+          .k = any_near({0.0, 0.04, 0.15}, random)};
 }
 
 void expect_response(const Batch<std::uint8_t>& images, const ResponseOptions& options,
@@ -30,15 +30,15 @@ Keypoints reference_shi_tomasi(const Grey& image, const CornerOptions& options,
   return reference::corners(image, CornerMethod::shi_tomasi, options, around);
 }
 
-TEST(CornerResponse, MatchesTheReference) {
-  for_each_shape([](Shape shape, Random& random) {
-    const CornerOptions window = any_window(random);
-    ResponseOptions options{random.pick({CornerMethod::harris, CornerMethod::shi_tomasi}),
-                            window.block, window.size, window.k};
-    if (random.one_in(4)) options.threshold = random.pick({-1e-3, 0.0, 1e-4});
-    expect_response(any_pictures(shape, random), options, random);
-  });
-}
+const Property kResponse("corner_response", [](Shape shape, Random& random) {
+  const CornerOptions window = any_window(random);
+  ResponseOptions options{random.pick({CornerMethod::harris, CornerMethod::shi_tomasi}),
+                          window.block, window.size, window.k};
+  if (random.one_in(4)) options.threshold = random.pick({-1e-3, 0.0, 1e-4});
+  expect_response(any_pictures(shape, random), options, random);
+});
+
+TEST(CornerResponse, MatchesTheReference) { for_each_shape(kResponse); }
 
 TEST(CornerResponse, HoldsTheGreatestSumsOfEverySizeAndBlock) {
   Random random(1);
@@ -55,26 +55,26 @@ TEST(CornerResponse, HoldsTheGreatestSumsOfEverySizeAndBlock) {
   }
 }
 
-TEST(Corners, MatchTheReference) {
-  for_each_shape([](Shape shape, Random& random) {
-    CornerOptions options = any_window(random);
-    options.ties = any_ties(random);
-    options.quality = random.pick({0.0, 0.01, 0.01, 0.3, 1.0});
-    if (random.one_in(4)) options.threshold = random.pick({0.0, 1e-5, 1e-2});
-    const auto images = any_pictures(shape, random);
-    std::optional<double> fallback;
-    if (options.threshold.value_or(options.quality) > 0) {
-      fallback = options.threshold.value_or(1e-2) * random.pick({0.0, 0.01, 0.5});
-    }
-    ListSetup setup = ListSetup::draw(shape, random, fallback);
-    setup.draw_pyramid(options, random);
-    if (random.one_in(2)) {
-      expect_detector(harris, reference_harris, images, options, setup, random);
-    } else {
-      expect_detector(shi_tomasi, reference_shi_tomasi, images, options, setup, random);
-    }
-  });
-}
+const Property kCorners("corners", [](Shape shape, Random& random) {
+  CornerOptions options = any_window(random);
+  options.ties = any_ties(random);
+  options.quality = random.pick({0.0, 0.01, 0.01, 0.3, 1.0});
+  if (random.one_in(4)) options.threshold = random.pick({0.0, 1e-5, 1e-2});
+  const auto images = any_pictures(shape, random);
+  std::optional<double> fallback;
+  if (options.threshold.value_or(options.quality) > 0) {
+    fallback = options.threshold.value_or(1e-2) * random.pick({0.0, 0.01, 0.5});
+  }
+  ListSetup setup = ListSetup::draw(shape, random, fallback);
+  setup.draw_pyramid(options, random);
+  if (random.one_in(2)) {
+    expect_detector(harris, reference_harris, images, options, setup, random);
+  } else {
+    expect_detector(shi_tomasi, reference_shi_tomasi, images, options, setup, random);
+  }
+});
+
+TEST(Corners, MatchTheReference) { for_each_shape(kCorners); }
 
 TEST(Corners, TakeTheirQualityFromUnderTheMask) {
   const Grey image = Grey(128, 64).fill(16, 16, 48, 48, 255).fill(80, 16, 112, 48, 10);

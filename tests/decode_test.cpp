@@ -106,6 +106,15 @@ void expect_decoding(Shape shape, Random& random) {
                });
 }
 
+void expect_any_decoding(Shape cells, Random& random) {
+  random.pick({expect_decoding<float>, expect_decoding<Half>, expect_decoding<BFloat16>})(cells,
+                                                                                          random);
+}
+
+const Property kDecode("superpoint_decode", OneIn{10}, [](Shape shape, Random& random) {
+  expect_any_decoding({(shape.width + 7) / 8, (shape.height + 7) / 8, 1, shape.batch}, random);
+});
+
 TEST(Decode, MatchesTheReference) {
   for (int seed = 0; seed < (tests_few() ? 20 : 120) && !HasFailure(); ++seed) {
     Random random(seed);
@@ -113,8 +122,7 @@ TEST(Decode, MatchesTheReference) {
                       random.pick({1, 1, 2})};
     SCOPED_TRACE(testing::Message()
                  << "seed " << seed << ", " << shape.width << "x" << shape.height);
-    random.pick<void (*)(Shape, Random&)>(
-        {expect_decoding<float>, expect_decoding<Half>, expect_decoding<BFloat16>})(shape, random);
+    expect_any_decoding(shape, random);
   }
 }
 

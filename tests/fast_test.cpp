@@ -8,20 +8,20 @@ void expect_fast(const Grey& image, const FastOptions& options, const Keypoints&
   expect_lists({image.view()}, {options.selection}, {expected}, random, call_with(fast, options));
 }
 
-TEST(Fast, MatchesTheReference) {
-  for_each_shape([](Shape shape, Random& random) {
-    FastOptions options{
-        .threshold = random.pick<double>({0, 1, 10, 20, 20, 40, 127, 128, 254, 255}),
-        .nms = !random.one_in(3),
-        .ties = any_ties(random)};
-    const auto images = any_pictures(shape, random);
-    std::optional<double> fallback;
-    if (options.threshold > 0) fallback = std::floor(options.threshold / 3);
-    ListSetup setup = ListSetup::draw(shape, random, fallback);
-    setup.draw_pyramid(options, random);
-    expect_detector(fast, reference::fast, images, options, setup, random);
-  });
-}
+const Property kFast("fast", [](Shape shape, Random& random) {
+  FastOptions options{.threshold = random.pick<double>(
+                          {0, 1, 10, 20, 20, 1.0 * random.between(2, 253), 127, 128, 254, 255}),
+                      .nms = !random.one_in(3),
+                      .ties = any_ties(random)};
+  const auto images = any_pictures(shape, random);
+  std::optional<double> fallback;
+  if (options.threshold > 0) fallback = std::floor(options.threshold / 3);
+  ListSetup setup = ListSetup::draw(shape, random, fallback);
+  setup.draw_pyramid(options, random);
+  expect_detector(fast, reference::fast, images, options, setup, random);
+});
+
+TEST(Fast, MatchesTheReference) { for_each_shape(kFast); }
 
 TEST(Fast, FindsTheFourCornersOfACleanSquare) {
   const Grey square = Grey(64, 64).fill(16, 16, 48, 48, 255);

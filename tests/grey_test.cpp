@@ -21,16 +21,16 @@ Batch<T> any_colours(Shape shape, Random& random) {
   return images;
 }
 
-TEST(Grey, MatchesTheReference) {
-  for_each_shape([](Shape shape, Random& random) {
-    const ColorOrder order = random.pick({ColorOrder::rgb, ColorOrder::bgr});
-    if (random.one_in(3)) {
-      expect_grey(any_colours<std::uint16_t>(shape, random), order, random);
-    } else {
-      expect_grey(any_colours<std::uint8_t>(shape, random), order, random);
-    }
-  });
-}
+const Property kGrey("to_grey", [](Shape shape, Random& random) {
+  const ColorOrder order = any_order(random);
+  if (random.one_in(3)) {
+    expect_grey(any_colours<std::uint16_t>(shape, random), order, random);
+  } else {
+    expect_grey(any_colours<std::uint8_t>(shape, random), order, random);
+  }
+});
+
+TEST(Grey, MatchesTheReference) { for_each_shape(kGrey); }
 
 TEST(Grey, IsWhatOtherOperationsMakeOfColour) {
   Random random(1);

@@ -23,22 +23,22 @@ void expect_levels(const Batch<T>& images, LevelMethod method, Random& random) {
              });
 }
 
-TEST(Level, MatchesTheReference) {
-  for_each_shape([](Shape shape, Random& random) {
-    const auto pictures = any_pictures(shape, random);
-    if (!random.one_in(8)) {
-      expect_levels(pictures, random.pick({LevelMethod::otsu, LevelMethod::triangle}), random);
-      return;
-    }
-    const int grain = random.pick({0, 255});
-    const auto deepen = [&](const Grey& picture) {
-      return generate<std::uint16_t>(shape.width, shape.height, [&](int x, int y) {
-        return picture.at(x, y) * 256 + random.between(0, grain);
-      });
-    };
-    expect_levels(map_batch(pictures, deepen), LevelMethod::otsu, random);
-  });
-}
+const Property kLevel("threshold_level", [](Shape shape, Random& random) {
+  const auto pictures = any_pictures(shape, random);
+  if (!random.one_in(8)) {
+    expect_levels(pictures, random.pick({LevelMethod::otsu, LevelMethod::triangle}), random);
+    return;
+  }
+  const int grain = random.pick({0, 255});
+  const auto deepen = [&](const Grey& picture) {
+    return generate<std::uint16_t>(shape.width, shape.height, [&](int x, int y) {
+      return picture.at(x, y) * 256 + random.between(0, grain);
+    });
+  };
+  expect_levels(map_batch(pictures, deepen), LevelMethod::otsu, random);
+});
+
+TEST(Level, MatchesTheReference) { for_each_shape(kLevel); }
 
 void expect_level(const Grey& image, LevelMethod method, double expected) {
   on_every_engine([&](Context& context) {

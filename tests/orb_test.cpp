@@ -40,25 +40,34 @@ void expect_descriptions(const Grey& image, const Keypoints& points, double scal
   }
 }
 
+void expect_orb(Shape shape, Random& random) {
+  OrbOptions options{.threshold = random.pick<double>({10, 20, 40}),
+                     .levels = random.pick({1, 3, 8, 8}),
+                     .scale = 1 + any_near({0.1, 0.2, 0.2, 1.0}, random),
+                     .ties = any_ties(random)};
+  ListSetup setup = ListSetup::draw(shape, random, 7);
+  if (!random.one_in(5)) setup.selection.border = random.pick({0, 19, 22});
+  setup.has_levels = setup.is_orb = true;
+  const auto expected = [&](const Grey& image, const OrbOptions& own, const auto& around) {
+    const Keypoints points =
+        describe_orb(image.view(), reference::orb_points(image, own, around), {.scale = own.scale});
+    expect_descriptions(image, points, own.scale, true, 10);
+    return points;
+  };
+  expect_detector(orb, expected, any_pictures(shape, random), options, setup, random);
+}
+
+const Property kOrb("orb", OneIn{20}, [](Shape shape, Random& random) {
+  // No point lies within 19 pixels of an edge.
+  expect_orb({shape.width + 38, shape.height + 38, 1, shape.batch}, random);
+});
+
 TEST(Orb, MatchesTheReference) {
   Random random(1);
   for (int round = 0; round < (tests_few() ? 12 : 60) && !HasFailure(); ++round) {
     const Shape shape{random.between(35, 300), random.between(35, 160), 1, random.pick({1, 1, 2})};
     SCOPED_TRACE(testing::Message() << "round " << round);
-    OrbOptions options{.threshold = random.pick<double>({10, 20, 40}),
-                       .levels = random.pick({1, 3, 8, 8}),
-                       .scale = random.pick({1.1, 1.2, 1.2, 2.0}),
-                       .ties = any_ties(random)};
-    ListSetup setup = ListSetup::draw(shape, random, 7);
-    if (!random.one_in(3)) setup.selection.border = random.pick({0, 19, 22});
-    setup.has_levels = setup.is_orb = true;
-    const auto expected = [&](const Grey& image, const OrbOptions& own, const auto& around) {
-      const Keypoints points = describe_orb(image.view(), reference::orb_points(image, own, around),
-                                            {.scale = own.scale});
-      expect_descriptions(image, points, own.scale, true, 10);
-      return points;
-    };
-    expect_detector(orb, expected, any_pictures(shape, random), options, setup, random);
+    expect_orb(shape, random);
   }
 }
 
@@ -83,49 +92,58 @@ TEST(Orb, WritesOnlyTheArraysThatItIsGiven) {
   });
 }
 
+// Of `count` points in each image.
+void expect_described(Shape shape, int count, Random& random) {
+  const DescribeOrbOptions options{.scale = random.pick({1.2, 2.5})};
+  const bool has_levels = random.one_in(2);
+  const bool has_angles = random.one_in(2);
+  const auto images = any_pictures(shape, random);
+  Keypoints all;
+  Keypoints expected;
+  for (const Grey& image : images) {
+    Keypoints own;
+    for (int i = 0; i < count; ++i) {
+      const auto within = [&](int size) {
+        return static_cast<float>(random.between(0, size - 1) +
+                                  random.pick({-0.4937, 0.0123, 0.4871}));
+      };
+      own.xy.push_back({within(shape.width), within(shape.height)});
+      if (has_levels) own.level.push_back(random.between(0, 7));
+      if (has_angles)
+        own.angle.push_back(random.pick<float>(
+            {0, 45, 90, 360, 0.37F * static_cast<float>(random.between(-3000, 3000))}));
+    }
+    append(all, own);
+    own = describe_orb(image.view(), own, options);
+    expect_descriptions(image, own, options.scale, !has_angles, 20);
+    append(expected, own);
+  }
+  on_every_engine([&](Context& context) {
+    const Placed in = Placed::input(context, images, random);
+    const PlacedArray xy(context, all.xy, random);
+    const PlacedArray level(context, all.level, random);
+    const PlacedArray given_angle(context, all.angle, random);
+    const PlacedArray angle(context, std::vector<float>(all.size()), random);
+    const PlacedArray descriptors(
+        context, std::vector<std::uint8_t>(expected.binary_descriptors.size()), random);
+    describe_orb(context, in.view(), {xy.view(), level.view(), given_angle.view()},
+                 {descriptors.view(), angle.view()}, options);
+    EXPECT_EQ(angle.read(), expected.angle);
+    EXPECT_EQ(descriptors.read(), expected.binary_descriptors);
+  });
+}
+
+const Property kDescribe("describe_orb", OneIn{10}, [](Shape shape, Random& random) {
+  expect_described(shape, random.between(1, 5), random);
+});
+
 TEST(DescribeOrb, MatchesTheReferenceUpToTheEdgesOfAnyImage) {
   Random random(2);
   for (int round = 0; round < (tests_few() ? 10 : 50) && !HasFailure(); ++round) {
     const int longest = random.pick({3, 30, 140});
     const Shape shape{random.between(1, longest), random.between(1, longest), 1,
                       random.pick({1, 2})};
-    const DescribeOrbOptions options{.scale = random.pick({1.2, 2.5})};
-    const bool has_levels = random.one_in(2);
-    const bool has_angles = random.one_in(2);
-    const auto images = any_pictures(shape, random);
-    Keypoints all;
-    Keypoints expected;
-    for (const Grey& image : images) {
-      Keypoints own;
-      for (int i = 0; i < 12; ++i) {
-        const auto within = [&](int size) {
-          return static_cast<float>(random.between(0, size - 1) +
-                                    random.pick({-0.4937, 0.0123, 0.4871}));
-        };
-        own.xy.push_back({within(shape.width), within(shape.height)});
-        if (has_levels) own.level.push_back(random.between(0, 7));
-        if (has_angles)
-          own.angle.push_back(random.pick<float>(
-              {0, 45, 90, 360, 0.37F * static_cast<float>(random.between(-3000, 3000))}));
-      }
-      append(all, own);
-      own = describe_orb(image.view(), own, options);
-      expect_descriptions(image, own, options.scale, !has_angles, 20);
-      append(expected, own);
-    }
-    on_every_engine([&](Context& context) {
-      const Placed in = Placed::input(context, images, random);
-      const PlacedArray xy(context, all.xy, random);
-      const PlacedArray level(context, all.level, random);
-      const PlacedArray given_angle(context, all.angle, random);
-      const PlacedArray angle(context, std::vector<float>(all.size()), random);
-      const PlacedArray descriptors(
-          context, std::vector<std::uint8_t>(expected.binary_descriptors.size()), random);
-      describe_orb(context, in.view(), {xy.view(), level.view(), given_angle.view()},
-                   {descriptors.view(), angle.view()}, options);
-      EXPECT_EQ(angle.read(), expected.angle);
-      EXPECT_EQ(descriptors.read(), expected.binary_descriptors);
-    });
+    expect_described(shape, 12, random);
   }
 }
 

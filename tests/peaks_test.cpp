@@ -33,26 +33,23 @@ Grid<T> any_scores(const Grey& picture, Random& random) {
 int any_rounds(Random& random) { return random.pick({1, 1, 1, 1, 2, 3, 5, 6, 7, 0}); }
 
 int any_radius(Random& random) {
-  return random.pick({0, 1, 1, 1, 2, 3, 4, 4, 6, 7, 12, 14, 24, 41, kMaxSide});
+  return random.pick({0, 1, 1, 1, 2, 3, 4, 4, 6, 7, 12, 14, 24, random.between(5, 70), kMaxSide});
 }
 
 // Calls `test` with a batch of scores of any type.
 template <typename Test>
-void for_each_score_map(const Test& test) {
-  for_each_shape([&](Shape shape, Random& random) {
-    const auto pictures = any_pictures(shape, random);
-    const auto as = [&]<typename T>(T) {
-      test(map_batch(pictures, [&](const Grey& picture) { return any_scores<T>(picture, random); }),
-           shape, random);
-    };
-    switch (random.between(0, 9)) {
-      case 0: return as(std::uint16_t{});
-      case 1: return as(std::int16_t{});
-      case 2: return as(Half{});
-      case 3: return as(BFloat16{});
-      default: return random.one_in(2) ? as(std::uint8_t{}) : as(float{});
-    }
-  });
+void with_any_scores(Shape shape, Random& random, const Test& test) {
+  const auto pictures = any_pictures(shape, random);
+  const auto as = [&]<typename T>(T) {
+    test(map_batch(pictures, [&](const Grey& picture) { return any_scores<T>(picture, random); }));
+  };
+  switch (random.between(0, 9)) {
+    case 0: return as(std::uint16_t{});
+    case 1: return as(std::int16_t{});
+    case 2: return as(Half{});
+    case 3: return as(BFloat16{});
+    default: return random.one_in(2) ? as(std::uint8_t{}) : as(float{});
+  }
 }
 
 // The reference takes very long over the plateaus of a large map.
@@ -66,8 +63,8 @@ MapCall nms_with(NmsOptions options) {
   };
 }
 
-TEST(Nms, MatchesTheReference) {
-  for_each_score_map([]<typename T>(const Batch<T>& maps, Shape shape, Random& random) {
+const Property kNms("nms", [](Shape shape, Random& random) {
+  with_any_scores(shape, random, [&]<typename T>(const Batch<T>& maps) {
     const NmsOptions options{affordable(any_radius(random), shape), any_ties(random),
                              any_rounds(random)};
     SCOPED_TRACE(testing::Message() << "radius " << options.radius);
@@ -79,7 +76,9 @@ TEST(Nms, MatchesTheReference) {
     });
     expect_map(maps, expected, random, nms_with(options));
   });
-}
+});
+
+TEST(Nms, MatchesTheReference) { for_each_shape(kNms); }
 
 TEST(Nms, KeepsAPeakNextToTheBorder) {
   const Grey peak = Grey(32, 32).fill(1, 1, 2, 2, 9);
@@ -124,8 +123,8 @@ TEST(Nms, SettlesTiesInAHugeMap) {
   });
 }
 
-TEST(Peaks, MatchTheReference) {
-  for_each_score_map([]<typename T>(const Batch<T>& maps, Shape shape, Random& random) {
+const Property kPeaks("peaks", [](Shape shape, Random& random) {
+  with_any_scores(shape, random, [&]<typename T>(const Batch<T>& maps) {
     const PeakOptions options{.radius = affordable(any_radius(random), shape),
                               .threshold = random.pick({-1e300, -1.0, 0.0, 0.0, 39.5, 80.0, 255.0}),
                               .ties = any_ties(random),
@@ -138,7 +137,9 @@ TEST(Peaks, MatchTheReference) {
     expect_detector(peaks, expected, maps, options, ListSetup::draw(shape, random, fallback),
                     random);
   });
-}
+});
+
+TEST(Peaks, MatchTheReference) { for_each_shape(kPeaks); }
 
 }  // namespace
 }  // namespace keenpoint::test

@@ -48,35 +48,41 @@ TEST(Refine, LeavesAPointThatHasNoCornerOrIsOffTheImage) {
   });
 }
 
+const Property kRefine("refine", OneIn{5}, [](Shape shape, Random& random) {
+  shape.channels = random.pick({1, 1, 3, 4});
+  const RefineOptions options{random.pick({1, 3, 5, 5, random.between(1, 16), kMaxRefineRadius})};
+  with_any_type(random, [&]<typename T>(T) {
+    const Batch<T> images = any_pictures_of<T>(shape, random);
+    std::vector<Point> all;
+    std::vector<Point> expected;
+    for (const Grid<T>& image : images) {
+      std::vector<Point> own(10);
+      const auto within = [&](int size) {
+        return static_cast<float>(random.between(0, 4 * size - 1)) / 4;
+      };
+      for (Point& point : own) point = {within(shape.width), within(shape.height)};
+      std::ranges::copy(own, std::back_inserter(all));
+      std::ranges::copy(refine(image.view(), own, options), std::back_inserter(expected));
+    }
+    on_every_engine([&](Context& context) {
+      const Placed in = Placed::input(context, images, random);
+      const PlacedArray xy(context, all, random);
+      const PlacedArray other(context, all, random);
+      const PlacedArray<Point>& out = random.one_in(2) ? xy : other;
+      refine(context, in.view(), xy.view(), out.view(), options);
+      EXPECT_EQ(out.read(), expected);
+    });
+  });
+});
+
 TEST(Refine, GivesTheSameBytesOnEveryEngineUpToTheEdgesOfAnyImage) {
   Random random(1);
   for (int round = 0; round < (tests_few() ? 10 : 60) && !HasFailure(); ++round) {
     const int longest = random.pick({3, 30, 140});
-    const Shape shape{random.between(1, longest), random.between(1, longest),
-                      random.pick({1, 1, 3}), random.pick({1, 2})};
-    const RefineOptions options{random.pick({1, 3, 5, 5, 8, kMaxRefineRadius})};
-    with_any_type(random, [&]<typename T>(T) {
-      const Batch<T> images = any_pictures_of<T>(shape, random);
-      std::vector<Point> all;
-      std::vector<Point> expected;
-      for (const Grid<T>& image : images) {
-        std::vector<Point> own(10);
-        const auto within = [&](int size) {
-          return static_cast<float>(random.between(0, 4 * size - 1)) / 4;
-        };
-        for (Point& point : own) point = {within(shape.width), within(shape.height)};
-        std::ranges::copy(own, std::back_inserter(all));
-        std::ranges::copy(refine(image.view(), own, options), std::back_inserter(expected));
-      }
-      on_every_engine([&](Context& context) {
-        const Placed in = Placed::input(context, images, random);
-        const PlacedArray xy(context, all, random);
-        const PlacedArray other(context, all, random);
-        const PlacedArray<Point>& out = random.one_in(2) ? xy : other;
-        refine(context, in.view(), xy.view(), out.view(), options);
-        EXPECT_EQ(out.read(), expected) << "round " << round;
-      });
-    });
+    const Shape shape{random.between(1, longest), random.between(1, longest), 1,
+                      random.pick({1, 2})};
+    SCOPED_TRACE(testing::Message() << "round " << round);
+    kRefine(shape, random);
   }
 }
 

@@ -27,20 +27,21 @@ void expect_shrunk(Shape shape, Random& random) {
   });
 }
 
-TEST(Shrink, MatchesTheReference) {
-  for_each_shape([](Shape shape, Random& random) {
-    shape.channels = random.between(1, 4);
-    switch (random.between(0, 11)) {
-      case 0: return expect_shrunk<std::uint8_t, std::uint8_t>(shape, random);
-      case 1: return expect_shrunk<std::uint8_t, float>(shape, random);
-      case 2: return expect_shrunk<std::uint16_t, std::uint16_t>(shape, random);
-      case 3: return expect_shrunk<float, float>(shape, random);
-      case 4: return expect_shrunk<Half, float>(shape, random);
-      case 5: return expect_shrunk<double, float>(shape, random);
-      default: return;
-    }
-  });
-}
+const Property kShrink("shrink", [](Shape shape, Random& random) {
+  shape.channels = random.between(1, 4);
+  switch (random.between(0, 7)) {
+    case 0: return expect_shrunk<std::uint8_t, std::uint8_t>(shape, random);
+    case 1: return expect_shrunk<std::uint8_t, float>(shape, random);
+    case 2: return expect_shrunk<std::uint16_t, std::uint16_t>(shape, random);
+    case 3: return expect_shrunk<float, float>(shape, random);
+    case 4: return expect_shrunk<Half, float>(shape, random);
+    case 5: return expect_shrunk<double, float>(shape, random);
+    case 6: return expect_shrunk<std::int16_t, float>(shape, random);
+    default: return expect_shrunk<BFloat16, float>(shape, random);
+  }
+});
+
+TEST(Shrink, MatchesTheReference) { for_each_shape(kShrink); }
 
 template <typename T>
 void expect_read_exactly(const Grid<T>& image) {

@@ -19,15 +19,15 @@ void expect_sobel(const Batch<std::uint8_t>& images, const SobelOptions& options
   });
 }
 
-TEST(Sobel, MatchesTheReference) {
-  for_each_shape([](Shape shape, Random& random) {
-    const auto images = any_pictures(shape, random);
-    const Border border =
-        random.pick({Border::reflect101, Border::reflect, Border::replicate, Border::zeros});
-    expect_sobel<std::int16_t>(images, {random.pick({3, 5}), border}, random);
-    expect_sobel<std::int32_t>(images, {7, border}, random);
-  });
-}
+const Property kSobel("sobel", [](Shape shape, Random& random) {
+  const auto images = any_pictures(shape, random);
+  const Border border =
+      random.pick({Border::reflect101, Border::reflect, Border::replicate, Border::zeros});
+  expect_sobel<std::int16_t>(images, {random.pick({3, 5}), border}, random);
+  expect_sobel<std::int32_t>(images, {7, border}, random);
+});
+
+TEST(Sobel, MatchesTheReference) { for_each_shape(kSobel); }
 
 TEST(Sobel, DoesNotSaturateAtSize7) {
   const Grey step = Grey(16, 16).fill(8, 0, 16, 16, 255);

@@ -3,33 +3,32 @@
 namespace keenpoint::test {
 namespace {
 
-TEST(Stages, GradientAndClassesMatchTheReference) {
-  for_some_shapes([](Shape shape, Random& random) {
-    with_any_type(random, [&]<typename T>(T) {
-      shape.channels = random.pick({1, 1, 3, 4});
-      const GradientOptions options{random.pick({3, 5, 7}), random.pick({Norm::l1, Norm::l2})};
-      const double unit = options.norm == Norm::l1 ? kWhite<T> : kWhite<T> * kWhite<T>;
-      const EdgeClassOptions limits{unit * random.pick({-1e300, 0.0, 0.3, 5.0}),
-                                    unit * random.pick({0.5, 3.0, 40.0, 1e300})};
-      const Batch<T> images = any_pictures_of<T>(shape, random);
-      std::vector<Maps> polar(2);
-      std::vector<Maps> classes(1);
-      for (const Grid<T>& image : images) {
-        const auto expected = Plain<T>::gradient(widened(image), options, kWhite<T>);
-        polar[0].add(expected.magnitude, magnitude_type(pixel_type_of<T>()));
-        polar[1].add(expected.sector, PixelType::u8);
-        classes[0].add(Plain<T>::edge_classes(expected, limits), PixelType::u8);
-      }
-      expect_maps({views_of(images)}, polar, random, [&](Context& context, const Views& v) {
-        gradient(context, v[0], v[1], v[2], options);
-      });
-      expect_maps({polar[0].views(), polar[1].views()}, classes, random,
-                  [&](Context& context, const Views& v) {
-                    edge_classes(context, v[0], v[1], v[2], limits);
-                  });
+const Property kGradient("gradient, edge_classes", [](Shape shape, Random& random) {
+  with_any_type(random, [&]<typename T>(T) {
+    shape.channels = random.pick({1, 1, 3, 4});
+    const GradientOptions options{random.pick({3, 5, 7}), random.pick({Norm::l1, Norm::l2})};
+    const double unit = options.norm == Norm::l1 ? kWhite<T> : kWhite<T> * kWhite<T>;
+    const EdgeClassOptions limits{unit * random.pick({-1e300, 0.0, 0.3, 5.0}),
+                                  unit * random.pick({0.5, 3.0, 40.0, 1e300})};
+    const Batch<T> images = any_pictures_of<T>(shape, random);
+    std::vector<Maps> polar(2);
+    std::vector<Maps> classes(1);
+    for (const Grid<T>& image : images) {
+      const auto expected = Plain<T>::gradient(widened(image), options, kWhite<T>);
+      polar[0].add(expected.magnitude, magnitude_type(pixel_type_of<T>()));
+      polar[1].add(expected.sector, PixelType::u8);
+      classes[0].add(Plain<T>::edge_classes(expected, limits), PixelType::u8);
+    }
+    expect_maps({views_of(images)}, polar, random, [&](Context& context, const Views& v) {
+      gradient(context, v[0], v[1], v[2], options);
     });
+    expect_maps(
+        {polar[0].views(), polar[1].views()}, classes, random,
+        [&](Context& context, const Views& v) { edge_classes(context, v[0], v[1], v[2], limits); });
   });
-}
+});
+
+TEST(Stages, GradientAndClassesMatchTheReference) { for_some_shapes(kGradient); }
 
 TEST(Stages, ClassesTakeAnyMagnitudeAndSector) {
   Random random(1);
@@ -48,65 +47,65 @@ TEST(Stages, ClassesTakeAnyMagnitudeAndSector) {
       [&](Context& context, const Views& v) { edge_classes(context, v[0], v[1], v[2], limits); });
 }
 
-TEST(Stages, HysteresisMatchesTheReference) {
-  for_some_shapes([](Shape shape, Random& random) {
-    const int weak_share = random.pick({20, 42, 70});
-    Batch<std::uint8_t> classes(shape.batch);
-    for (Grey& map : classes) {
-      map = generate<std::uint8_t>(shape.width, shape.height, [&](int, int) {
-        if (random.between(1, 100) > weak_share) return 0;
-        return random.one_in(60) ? 255 : random.pick({1, 127, 127, 254});
-      });
-    }
-    expect_map(
-        classes, map_batch(classes, reference::hysteresis), random,
-        [](Context& context, const auto& in, const auto& out) { hysteresis(context, in, out); });
-  });
-}
-
-TEST(Stages, TensorsAndResponsesMatchTheReference) {
-  for_some_shapes([](Shape shape, Random& random) {
-    with_any_type(random, [&]<typename T>(T) {
-      const int size = random.pick({3, 5, 7});
-      const int block = random.one_in(2) ? 3 : random.between(1, kMaxBlock);
-      TensorResponseOptions options{random.pick({CornerMethod::harris, CornerMethod::shi_tomasi}),
-                                    block, random.pick({0.04, 0.15}), random.pick({1.0, 1e-9})};
-      if (random.one_in(3)) options.threshold = 0;
-      const PixelType type = sobel_type(size, pixel_type_of<T>());
-      std::vector<Maps> gradients(2);
-      std::vector<Maps> products(3);
-      std::vector<Maps> sums(3);
-      std::vector<Maps> responses(1);
-      for (const Grid<T>& image : any_pictures_of<T>(shape, random)) {
-        const auto g = Plain<T>::sobel(widened(image), size, Border::reflect101);
-        const auto bare = Plain<T>::structure_tensor(g, 1);
-        const auto summed = Plain<T>::structure_tensor(g, block);
-        for (int i = 0; i < 3; ++i) {
-          if (i < 2) gradients[i].add(g[i], type);
-          products[i].add(bare[i], tensor_type(type));
-          sums[i].add(summed[i], tensor_type(type));
-        }
-        responses[0].add(Plain<T>::response(summed, options), PixelType::f32);
-      }
-      const std::vector inputs{gradients[0].views(), gradients[1].views()};
-      switch (random.between(0, 2)) {
-        case 0:
-          return expect_maps(inputs, sums, random, [&](Context& context, const Views& v) {
-            structure_tensor(context, v[0], v[1], v[2], v[3], v[4], block);
-          });
-        case 1:
-          return expect_maps(inputs, responses, random, [&](Context& context, const Views& v) {
-            response_from_gradients(context, v[0], v[1], v[2], options);
-          });
-        default:
-          expect_maps({products[0].views(), products[1].views(), products[2].views()}, responses,
-                      random, [&](Context& context, const Views& v) {
-                        response_from_tensor(context, v[0], v[1], v[2], v[3], options);
-                      });
-      }
+const Property kHysteresis("hysteresis", [](Shape shape, Random& random) {
+  const int weak_share = random.pick({20, 42, 70});
+  Batch<std::uint8_t> classes(shape.batch);
+  for (Grey& map : classes) {
+    map = generate<std::uint8_t>(shape.width, shape.height, [&](int, int) {
+      if (random.between(1, 100) > weak_share) return 0;
+      return random.one_in(60) ? 255 : random.pick({1, 127, 127, 254});
     });
+  }
+  expect_map(
+      classes, map_batch(classes, reference::hysteresis), random,
+      [](Context& context, const auto& in, const auto& out) { hysteresis(context, in, out); });
+});
+
+TEST(Stages, HysteresisMatchesTheReference) { for_some_shapes(kHysteresis); }
+
+const Property kTensor("structure_tensor", [](Shape shape, Random& random) {
+  with_any_type(random, [&]<typename T>(T) {
+    const int size = random.pick({3, 5, 7});
+    const int block = random.one_in(2) ? 3 : random.between(1, kMaxBlock);
+    TensorResponseOptions options{random.pick({CornerMethod::harris, CornerMethod::shi_tomasi}),
+                                  block, random.pick({0.04, 0.15}), random.pick({1.0, 1e-9})};
+    if (random.one_in(3)) options.threshold = 0;
+    const PixelType type = sobel_type(size, pixel_type_of<T>());
+    std::vector<Maps> gradients(2);
+    std::vector<Maps> products(3);
+    std::vector<Maps> sums(3);
+    std::vector<Maps> responses(1);
+    for (const Grid<T>& image : any_pictures_of<T>(shape, random)) {
+      const auto g = Plain<T>::sobel(widened(image), size, Border::reflect101);
+      const auto bare = Plain<T>::structure_tensor(g, 1);
+      const auto summed = Plain<T>::structure_tensor(g, block);
+      for (int i = 0; i < 3; ++i) {
+        if (i < 2) gradients[i].add(g[i], type);
+        products[i].add(bare[i], tensor_type(type));
+        sums[i].add(summed[i], tensor_type(type));
+      }
+      responses[0].add(Plain<T>::response(summed, options), PixelType::f32);
+    }
+    const std::vector inputs{gradients[0].views(), gradients[1].views()};
+    switch (random.between(0, 2)) {
+      case 0:
+        return expect_maps(inputs, sums, random, [&](Context& context, const Views& v) {
+          structure_tensor(context, v[0], v[1], v[2], v[3], v[4], block);
+        });
+      case 1:
+        return expect_maps(inputs, responses, random, [&](Context& context, const Views& v) {
+          response_from_gradients(context, v[0], v[1], v[2], options);
+        });
+      default:
+        expect_maps({products[0].views(), products[1].views(), products[2].views()}, responses,
+                    random, [&](Context& context, const Views& v) {
+                      response_from_tensor(context, v[0], v[1], v[2], v[3], options);
+                    });
+    }
   });
-}
+});
+
+TEST(Stages, TensorsAndResponsesMatchTheReference) { for_some_shapes(kTensor); }
 
 // The CPU sums in narrow lanes until it meets a gradient that is too long for them.
 TEST(Stages, TensorsTakeLongGradientsBelowShortOnes) {

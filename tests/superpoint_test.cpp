@@ -54,9 +54,8 @@ Grid<double> grey_values(const Grey& picture) {
                           [&](int x, int y) { return picture.at(x, y) / 255.0; });
 }
 
-void expect_network(Naming naming, Shape shape) {
+void expect_network(Naming naming, Shape shape, Random& random) {
   SCOPED_TRACE(testing::Message() << shape.width << "x" << shape.height);
-  Random random(shape.width);
   Batch<std::uint8_t> pictures;
   std::vector<reference::Cells> cells;
   for (int i = 0; i < shape.batch; ++i) {
@@ -94,13 +93,19 @@ void expect_network(Naming naming, Shape shape) {
   });
 }
 
+const Property kNetwork("superpoint", OneIn{1000}, [](Shape shape, Random& random) {
+  expect_network(static_cast<Naming>(random.between(0, 2)),
+                 {8 + shape.width % 32, 8 + shape.height % 16}, random);
+});
+
 TEST(SuperPoint, MatchesTheReference) {
-  expect_network(Naming::magic_leap, {8, 8});
-  expect_network(Naming::hugging_face, {17, 23, 1, 3});
-  expect_network(Naming::rpautrat, {15, 39, 1, 2});
+  Random random(1);
+  expect_network(Naming::magic_leap, {8, 8}, random);
+  expect_network(Naming::hugging_face, {17, 23, 1, 3}, random);
+  expect_network(Naming::rpautrat, {15, 39, 1, 2}, random);
   if (tests_few()) return;
-  expect_network(Naming::rpautrat, {61, 67});
-  expect_network(Naming::magic_leap, {141, 9});
+  expect_network(Naming::rpautrat, {61, 67}, random);
+  expect_network(Naming::magic_leap, {141, 9}, random);
 }
 
 // Too large for the reference, and large enough for several strips, and tiles for each block.

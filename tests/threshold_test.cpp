@@ -78,14 +78,14 @@ MapCall threshold_with(const ThresholdOptions& options) {
   };
 }
 
-TEST(Threshold, MatchesTheReference) {
-  for_each_shape([](Shape shape, Random& random) {
-    shape.channels = random.between(1, 4);
-    visit_type(static_cast<PixelType>(random.between(0, 6)), [&]<typename T>(T) {
-      if constexpr (std::is_arithmetic_v<T>) expect_threshold<T>(shape, random);
-    });
+const Property kThreshold("threshold", [](Shape shape, Random& random) {
+  shape.channels = random.between(1, 4);
+  visit_type(static_cast<PixelType>(random.between(0, 6)), [&]<typename T>(T) {
+    if constexpr (std::is_arithmetic_v<T>) expect_threshold<T>(shape, random);
   });
-}
+});
+
+TEST(Threshold, MatchesTheReference) { for_each_shape(kThreshold); }
 
 TEST(Threshold, MatchesTheReferenceOnManyDrawsOfEveryType) {
   Random random(1);
@@ -96,6 +96,36 @@ TEST(Threshold, MatchesTheReferenceOnManyDrawsOfEveryType) {
   }
 }
 
+// `level` is a value of the type, and is the maximum too.
+template <typename T>
+Grid<T> thresholded_as_f32(const Grid<T>& image, ThresholdMode mode, double level) {
+  const auto floats = reference::threshold(convert<float>(image), mode, level, level);
+  Grid<T> expected = convert<T>(floats);
+  for (std::size_t i = 0; i < image.values.size(); ++i) {
+    if (std::isnan(floats.values[i])) expected.values[i] = image.values[i];
+  }
+  return expected;
+}
+
+template <typename T>
+void expect_any_16_bit_floats(Shape shape, Random& random) {
+  const auto mode = static_cast<ThresholdMode>(random.between(0, 4));
+  const double level = value_of(nearly<T>(any_level(random)));
+  Batch<T> images(shape.batch, {shape.width, shape.height, random.between(1, 4)});
+  for (Grid<T>& image : images) {
+    for (T& value : image.values) value.bits = random.bits();
+  }
+  const auto expected = [&](const Grid<T>& image) {
+    return thresholded_as_f32(image, mode, level);
+  };
+  expect_map(images, map_batch(images, expected), random, threshold_with({level, level, mode}));
+}
+
+const Property kHalves("threshold, 16-bit floats", OneIn{3}, [](Shape shape, Random& random) {
+  if (random.one_in(2)) return expect_any_16_bit_floats<Half>(shape, random);
+  expect_any_16_bit_floats<BFloat16>(shape, random);
+});
+
 // Every value of the type. `levels` are pairs of a level and the nearest value to it.
 template <typename T>
 void expect_16_bit_floats(std::initializer_list<std::pair<double, double>> levels) {
@@ -105,12 +135,7 @@ void expect_16_bit_floats(std::initializer_list<std::pair<double, double>> level
   for (const auto& level : levels) {
     for (int i = 0; i < 5; ++i) {
       const auto mode = static_cast<ThresholdMode>(i);
-      const auto floats =
-          reference::threshold(convert<float>(image), mode, level.second, level.second);
-      Grid<T> expected = convert<T>(floats);
-      for (std::size_t j = 0; j < image.values.size(); ++j) {
-        if (std::isnan(floats.values[j])) expected.values[j] = image.values[j];
-      }
+      const Grid<T> expected = thresholded_as_f32(image, mode, level.second);
       expect_map(image, expected, [&](Context& context, const auto& in, const auto& out) {
         const Array<double> placed = place(context, {level.first}, random);
         ThresholdOptions options{level.first, level.first, mode};

@@ -6,16 +6,16 @@
 namespace keenpoint::test {
 namespace {
 
-TEST(Views, CopyBetweenAnyLayouts) {
-  for_each_shape([](Shape shape, Random& random) {
-    Batch<std::uint16_t> images(shape.batch, {shape.width, shape.height, random.between(1, 4)});
-    for (auto& image : images) {
-      for (auto& value : image.values) value = random.bits();
-    }
-    expect_map(images, images, random,
-               [](Context& context, const auto& from, const auto& to) { copy(context, from, to); });
-  });
-}
+const Property kCopy("copy", [](Shape shape, Random& random) {
+  Batch<std::uint16_t> images(shape.batch, {shape.width, shape.height, random.between(1, 4)});
+  for (auto& image : images) {
+    for (auto& value : image.values) value = random.bits();
+  }
+  expect_map(images, images, random,
+             [](Context& context, const auto& from, const auto& to) { copy(context, from, to); });
+});
+
+TEST(Views, CopyBetweenAnyLayouts) { for_each_shape(kCopy); }
 
 TEST(Views, CopyRunsOfBytesWithinADevice) {
   const Grey source = noise(1100, 1000);

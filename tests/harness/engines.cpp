@@ -68,10 +68,14 @@ std::vector<Engine>& engines() {
   return all;
 }
 
+// 0 allows them all.
 void use_target(std::int64_t target) {
-  hwy::SetSupportedTargetsForTest(target);
+  static const std::int64_t all = hwy::SupportedTargets();
+  hwy::SetSupportedTargetsForTest(target != 0 ? target : all);
   hwy::GetChosenTarget().Update(hwy::SupportedTargets());
 }
+
+const Engine* only_cpu_engine = nullptr;
 
 }  // namespace
 
@@ -104,9 +108,20 @@ bool lacks_f64(Device device) {
   return false;
 }
 
+void with_one_cpu_engine(std::uint64_t draw, const std::function<void()>& test) {
+  std::vector<const Engine*> on_cpu;
+  for (const Engine& engine : engines()) {
+    if (engine.target != 0) on_cpu.push_back(&engine);
+  }
+  if (!on_cpu.empty()) only_cpu_engine = on_cpu[draw % on_cpu.size()];
+  test();
+  only_cpu_engine = nullptr;
+}
+
 void on_every_engine(const std::function<void(Context&)>& test) {
   for (Engine& engine : engines()) {
     if (testing::Test::HasFailure()) break;
+    if (engine.target != 0 && only_cpu_engine != nullptr && &engine != only_cpu_engine) continue;
     SCOPED_TRACE(engine.name);
     use_target(engine.target);
     test(engine.context);

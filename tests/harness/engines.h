@@ -1,6 +1,7 @@
 // Every way in which this machine can run a call.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -16,6 +17,9 @@ namespace keenpoint::test {
 // KEENPOINT_TEST_TARGETS, such as "NEON,SVE", does the same for instruction sets, and runs each
 // with one thread count only.
 void on_every_engine(const std::function<void(Context&)>& test);
+
+// Runs `test` with the CPU's engines cut down to the one that `draw` picks.
+void with_one_cpu_engine(std::uint64_t draw, const std::function<void()>& test);
 
 const std::vector<Device>& tested_devices();
 std::vector<std::string> engine_names();

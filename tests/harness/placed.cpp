@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+#include "harness/fenced.h"
+
 namespace keenpoint::test {
 namespace {
 
@@ -14,6 +16,7 @@ struct Layout {
   Strides strides;
   std::ptrdiff_t offset = 0;
   std::ptrdiff_t bytes = 0;
+  bool has_margin = false;
 };
 
 Layout draw_layout(PixelType type, Shape shape, Random& random) {
@@ -39,7 +42,7 @@ Layout draw_layout(PixelType type, Shape shape, Random& random) {
   } else if (kind > 3) {
     row.gap = unit * random.between(0, 9);
     image.gap = unit * random.between(0, 9);
-    margin = unit * random.between(0, 40);
+    margin = random.one_in(3) ? 0 : unit * random.between(0, 40);
     row.backwards = kind == 7;
     image.backwards = random.one_in(4);
     if (kind == 8) pixel.gap = size * random.between(0, 2);
@@ -57,6 +60,7 @@ Layout draw_layout(PixelType type, Shape shape, Random& random) {
     span += (axis.count - 1) * step;
   }
   layout.bytes = margin + span + margin;
+  layout.has_margin = margin > 0;
   return layout;
 }
 
@@ -97,8 +101,15 @@ Placed::Placed(Context& context, std::vector<ImageView> images, Role role, Rando
   Shape shape = images_.front().shape;
   shape.batch = static_cast<int>(images_.size());
   const Layout layout = draw_layout(type, shape, random);
-  buffer_ = Buffer(layout.bytes, random.one_in(5) ? Device::cpu() : context.device());
-  view_ = {buffer_.address() + layout.offset, type, shape, layout.strides};
+  const Device device = random.one_in(5) ? Device::cpu() : context.device();
+  if (device.is_cpu() && !layout.has_margin && !random.one_in(4)) {
+    fenced_ = fenced_bytes(layout.bytes, random.pick({Fence::before, Fence::after, Fence::after}));
+    memory_ = {fenced_.get()};
+  } else {
+    buffer_ = Buffer(layout.bytes, device);
+    memory_ = buffer_.address();
+  }
+  view_ = {memory_ + layout.offset, type, shape, layout.strides};
 
   std::vector<std::uint64_t> words(layout.bytes / 8 + 1);
   for (std::uint64_t& word : words) word = random.bits();
@@ -110,12 +121,12 @@ Placed::Placed(Context& context, std::vector<ImageView> images, Role role, Rando
       for (int i = 0; i < size; ++i) start_[at + i] = bytes[i];
     });
   }
-  copy(context, {start_.data()}, buffer_.address(), start_.size());
+  copy(context, {start_.data()}, memory_, start_.size());
 }
 
 void Placed::expect(const std::vector<ImageView>& images) const {
   std::vector<std::uint8_t> now(start_.size());
-  copy(context_, buffer_.address(), {now.data()}, now.size());
+  copy(context_, memory_, {now.data()}, now.size());
   const auto layout = [&] {
     return testing::Message() << " (" << view_.device().name() << ", offset " << view_.data.offset
                               << ", pixel stride " << view_.strides.pixel << ", row stride "

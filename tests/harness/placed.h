@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "keenpoint/keenpoint.h"
@@ -21,7 +22,8 @@ std::vector<ImageView> views_of(const Batch<T>& batch) {
 }
 
 // Room for a batch like `images`, which must outlive it, on the context's device or on the host.
-// The layout is drawn at random, and every byte starts as noise.
+// The layout is drawn at random, and every byte starts as noise. On the host, a view may begin or
+// end at an unmapped page.
 class Placed {
  public:
   enum class Role { input, output };
@@ -51,6 +53,8 @@ class Placed {
   std::vector<ImageView> images_;
   std::vector<std::uint8_t> start_;
   Buffer buffer_;
+  std::shared_ptr<void> fenced_;
+  MutableAddress memory_;  // In one of those two.
   MutableImageView view_;
 };
 

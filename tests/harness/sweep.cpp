@@ -129,6 +129,16 @@ std::vector<Keypoints> detect_into_arrays(Context& context, std::size_t batch,
 
 bool tests_few() { return extent() == "few"; }
 
+std::uint64_t number_in(const char* variable, std::uint64_t otherwise) {
+  const char* setting = std::getenv(variable);
+  return setting != nullptr ? std::stoull(setting) : otherwise;
+}
+
+double any_near(std::initializer_list<double> values, Random& random) {
+  const double value = random.pick(values);
+  return random.one_in(3) ? value * random.between(500, 1500) / 1000 : value;
+}
+
 void for_each_shape(const std::function<void(Shape, Random&)>& test) {
   for (Shape shape : sizes_to_sweep()) {
     Random random(shape.width * 10'000 + shape.height);
@@ -159,11 +169,13 @@ void expect_map(const std::vector<ImageView>& images, const std::vector<ImageVie
 
 ListSetup ListSetup::draw(Shape shape, Random& random, std::optional<double> fallback) {
   ListSetup setup{.batch = shape.batch};
-  if (random.one_in(3)) setup.selection.max_points = random.pick({1, 7, 100, 1500, 1 << 30});
   if (random.one_in(3))
-    setup.selection.min_distance = random.pick({0.5, 1.0, 1.2, 2.0, 3.5, 5.0, 10.0, 70.0, 1e300});
-  if (random.one_in(4)) setup.selection.border = random.pick({1, 2, 4, 9});
-  if (random.one_in(2)) setup.capacity = random.pick({1, 10, 300, 5000});
+    setup.selection.max_points = random.pick({1, random.between(2, 30), 100, 1500, 1 << 30});
+  if (random.one_in(3))
+    setup.selection.min_distance =
+        any_near({0.5, 1.0, 1.2, 2.0, 3.5, 5.0, 10.0, 70.0, 1e300}, random);
+  if (random.one_in(4)) setup.selection.border = random.between(0, 9);
+  if (random.one_in(2)) setup.capacity = random.pick({1, random.between(2, 30), 300, 5000});
   if (random.one_in(3)) {
     setup.masks.resize(random.one_in(2) ? 1 : shape.batch);
     for (Grey& mask : setup.masks) {
@@ -178,7 +190,7 @@ ListSetup ListSetup::draw(Shape shape, Random& random, std::optional<double> fal
   if (random.one_in(4)) setup.selection.per_cell = random.pick({1, 1, 2, 9, 2000});
   if (random.one_in(4)) setup.selection.fallback_threshold = fallback;
   if (setup.selection.per_cell || setup.selection.fallback_threshold) {
-    setup.selection.cell = random.pick({1, 3, 8, 32, 50, kMaxSide});
+    setup.selection.cell = random.pick({1, 3, 8, 32, random.between(2, 70), kMaxSide});
   }
   return setup;
 }

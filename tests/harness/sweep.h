@@ -8,6 +8,7 @@
 
 #include "harness/engines.h"
 #include "harness/placed.h"
+#include "harness/property.h"
 #include "reference/reference.h"
 #include "support/halves.h"
 #include "support/pictures.h"
@@ -23,6 +24,16 @@ void for_each_shape(const std::function<void(Shape, Random&)>& test);
 
 // Whether KEENPOINT_TEST_SIZES is "few".
 bool tests_few();
+
+// The value of an environment variable.
+std::uint64_t number_in(const char* variable, std::uint64_t otherwise);
+
+// Mostly one of `values`, and at times anything from a half of it to one and a half.
+double any_near(std::initializer_list<double> values, Random& random);
+
+inline ColorOrder any_order(Random& random) {
+  return random.pick({ColorOrder::rgb, ColorOrder::bgr});
+}
 
 Batch<std::uint8_t> any_pictures(Shape shape, Random& random);
 
@@ -76,8 +87,8 @@ struct ListSetup {
   template <typename Options>
   void draw_pyramid(Options& options, Random& random) {
     has_levels = random.one_in(3);
-    if (has_levels) options.levels = random.pick({2, 3, 8});
-    options.scale = random.pick({1.02, 1.2, 1.2, 1.5, 2.0, 3.1});
+    if (has_levels) options.levels = random.pick({2, 3, 8, random.between(2, kMaxLevels)});
+    options.scale = 1 + any_near({0.02, 0.2, 0.2, 0.5, 1.0, 2.1}, random);
   }
 
   [[nodiscard]] reference::Surroundings around(std::size_t image) const;
