@@ -107,8 +107,8 @@ void expect_decoding(Shape shape, Random& random) {
 }
 
 void expect_any_decoding(Shape cells, Random& random) {
-  random.pick({expect_decoding<float>, expect_decoding<Half>, expect_decoding<BFloat16>})(cells,
-                                                                                          random);
+  random.pick<Property::Check>(
+      {expect_decoding<float>, expect_decoding<Half>, expect_decoding<BFloat16>})(cells, random);
 }
 
 const Property kDecode("superpoint_decode", OneIn{10}, [](Shape shape, Random& random) {
