@@ -87,11 +87,10 @@ void run_by_default(const ImageView& image, const Run& run) {
   context.wait();
 }
 
-// The same for a result that is one map of the input's size, which `run(context, out)` fills.
+// The same for a result that is one map of the input's size, which `run(context, out)` fills. The
+// input and the options must have been checked, so that a refusal never waits for an allocation.
 template <typename Run>
-Image map_by_default(Check::Name operation, Check::Name name, const ImageView& input,
-                     PixelType type, const Run& run) {
-  Check(operation).view(name, input);
+Image map_by_default(const ImageView& input, PixelType type, const Run& run) {
   Image out(type, grey_shape(input.shape), input.device());
   run_by_default(input, [&](Context& context) { run(context, out); });
   return out;

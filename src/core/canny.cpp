@@ -43,27 +43,42 @@ Limit from_magnitude_units(double threshold, PixelType type) {
           static_cast<float>(threshold)};
 }
 
+CannyPlan plan_canny(const Check& check, const ImageView& image, const CannyOptions& options) {
+  const GradientPlan plan = plan_gradient(check, image, options.size, options.norm);
+  return {plan, plan_limits(check, options.low, options.high, [&](double threshold) {
+            return from_sobel_units(threshold, image.type, plan);
+          })};
+}
+
+EdgeLimits plan_classes(const Check& check, const ImageView& magnitude, const ImageView& sector,
+                        const EdgeClassOptions& options) {
+  check.image("magnitude", magnitude, {PixelType::s32, PixelType::s64, PixelType::f32});
+  check.image("sector", sector, {PixelType::u8});
+  check.same_shape("sector", sector.shape, magnitude.shape);
+  return plan_limits(check, options.low, options.high, [&](double threshold) {
+    return from_magnitude_units(threshold, magnitude.type);
+  });
+}
+
 }  // namespace
 
 void canny(Context& context, const ImageView& image, const MutableImageView& out,
            const CannyOptions& options) {
   const Check check("canny");
   Call call(context, check);
-  const GradientPlan plan = plan_gradient(check, image, options.size, options.norm);
-  const EdgeLimits limits = plan_limits(check, options.low, options.high, [&](double threshold) {
-    return from_sobel_units(threshold, image.type, plan);
-  });
+  const CannyPlan plan = plan_canny(check, image, options);
   check.output("out", out, PixelType::u8, grey_shape(image.shape));
   check.apart("out", out, "image", image);
 
-  call.backend().canny(call.colour_input("image", image), call.output("out", out), {plan, limits});
+  call.backend().canny(call.colour_input("image", image), call.output("out", out), plan);
   call.finish();
 }
 
 Image canny(const ImageView& image, const CannyOptions& options) {
-  return map_by_default(
-      "canny", "image", image, PixelType::u8,
-      [&](Context& context, const Image& out) { canny(context, image, out, options); });
+  plan_canny(Check("canny"), image, options);
+  return map_by_default(image, PixelType::u8, [&](Context& context, const Image& out) {
+    canny(context, image, out, options);
+  });
 }
 
 void gradient(Context& context, const ImageView& image, const MutableImageView& magnitude,
@@ -83,7 +98,7 @@ void gradient(Context& context, const ImageView& image, const MutableImageView& 
 }
 
 PolarGradient gradient(const ImageView& image, const GradientOptions& options) {
-  Check("gradient").view("image", image);
+  plan_gradient(Check("gradient"), image, options.size, options.norm);
   const Shape shape = grey_shape(image.shape);
   PolarGradient out{Image(magnitude_type(image.type), shape, image.device()),
                     Image(PixelType::u8, shape, image.device())};
@@ -97,12 +112,7 @@ void edge_classes(Context& context, const ImageView& magnitude, const ImageView&
                   const MutableImageView& out, const EdgeClassOptions& options) {
   const Check check("edge_classes");
   Call call(context, check);
-  check.image("magnitude", magnitude, {PixelType::s32, PixelType::s64, PixelType::f32});
-  check.image("sector", sector, {PixelType::u8});
-  check.same_shape("sector", sector.shape, magnitude.shape);
-  const EdgeLimits limits = plan_limits(check, options.low, options.high, [&](double threshold) {
-    return from_magnitude_units(threshold, magnitude.type);
-  });
+  const EdgeLimits limits = plan_classes(check, magnitude, sector, options);
   check.output("out", out, PixelType::u8, magnitude.shape);
   check.apart("out", out, "magnitude", magnitude);
   check.apart("out", out, "sector", sector);
@@ -114,10 +124,10 @@ void edge_classes(Context& context, const ImageView& magnitude, const ImageView&
 
 Image edge_classes(const ImageView& magnitude, const ImageView& sector,
                    const EdgeClassOptions& options) {
-  return map_by_default("edge_classes", "magnitude", magnitude, PixelType::u8,
-                        [&](Context& context, const Image& out) {
-                          edge_classes(context, magnitude, sector, out, options);
-                        });
+  plan_classes(Check("edge_classes"), magnitude, sector, options);
+  return map_by_default(magnitude, PixelType::u8, [&](Context& context, const Image& out) {
+    edge_classes(context, magnitude, sector, out, options);
+  });
 }
 
 void hysteresis(Context& context, const ImageView& classes, const MutableImageView& out) {
@@ -132,9 +142,10 @@ void hysteresis(Context& context, const ImageView& classes, const MutableImageVi
 }
 
 Image hysteresis(const ImageView& classes) {
-  return map_by_default(
-      "hysteresis", "classes", classes, PixelType::u8,
-      [&](Context& context, const Image& out) { hysteresis(context, classes, out); });
+  Check("hysteresis").image("classes", classes, {PixelType::u8});
+  return map_by_default(classes, PixelType::u8, [&](Context& context, const Image& out) {
+    hysteresis(context, classes, out);
+  });
 }
 
 }  // namespace keenpoint

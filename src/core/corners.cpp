@@ -11,6 +11,11 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+ResponsePlan plan_map(const Check& check, const ImageView& image, const ResponseOptions& options) {
+  check.picture("image", image);
+  return plan_response(check, image.type, options);
+}
+
 void find_corners(const Check& check, CornerMethod method, Context& context, const ImageView& image,
                   const PointsOutput& out, const CornerOptions& options) {
   Call call(context, check);
@@ -43,8 +48,7 @@ void corner_response(Context& context, const ImageView& image, const MutableImag
                      const ResponseOptions& options) {
   const Check check("corner_response");
   Call call(context, check);
-  check.picture("image", image);
-  const ResponsePlan plan = plan_response(check, image.type, options);
+  const ResponsePlan plan = plan_map(check, image, options);
   check.output("out", out, PixelType::f32, grey_shape(image.shape));
   check.apart("out", out, "image", image);
 
@@ -54,9 +58,10 @@ void corner_response(Context& context, const ImageView& image, const MutableImag
 }
 
 Image corner_response(const ImageView& image, const ResponseOptions& options) {
-  return map_by_default(
-      "corner_response", "image", image, PixelType::f32,
-      [&](Context& context, const Image& out) { corner_response(context, image, out, options); });
+  plan_map(Check("corner_response"), image, options);
+  return map_by_default(image, PixelType::f32, [&](Context& context, const Image& out) {
+    corner_response(context, image, out, options);
+  });
 }
 
 void harris(Context& context, const ImageView& image, const PointsOutput& out,

@@ -27,9 +27,10 @@ void to_grey(Context& context, const ImageView& image, const MutableImageView& o
 }
 
 Image to_grey(const ImageView& image, ColorOrder order) {
-  return map_by_default(
-      "to_grey", "image", image, working_type(image.type),
-      [&](Context& context, const Image& out) { to_grey(context, image, out, order); });
+  Check("to_grey").picture("image", image);
+  return map_by_default(image, working_type(image.type), [&](Context& context, const Image& out) {
+    to_grey(context, image, out, order);
+  });
 }
 
 }  // namespace keenpoint

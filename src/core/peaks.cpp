@@ -10,14 +10,18 @@ void check_scores(const Check& check, const ImageView& scores) {
   check.image("scores", scores, {u8, u16, s16, f16, bf16, f32});
 }
 
+PeakPlan plan_nms(const Check& check, const ImageView& scores, const NmsOptions& options) {
+  check_scores(check, scores);
+  return plan_peaks(check, scores.type, scores.shape, options.radius, options.ties, options.rounds,
+                    std::nullopt);
+}
+
 }  // namespace
 
 void nms(Context& context, const ImageView& scores, const MutableImageView& out,
          const NmsOptions& options) {
   const Check check("nms");
-  check_scores(check, scores);
-  const PeakPlan plan = plan_peaks(check, scores.type, scores.shape, options.radius, options.ties,
-                                   options.rounds, std::nullopt);
+  const PeakPlan plan = plan_nms(check, scores, options);
   check.output("out", out, scores.type, scores.shape);
   check.apart("out", out, "scores", scores);
 
@@ -27,9 +31,10 @@ void nms(Context& context, const ImageView& scores, const MutableImageView& out,
 }
 
 Image nms(const ImageView& scores, const NmsOptions& options) {
-  return map_by_default(
-      "nms", "scores", scores, scores.type,
-      [&](Context& context, const Image& out) { nms(context, scores, out, options); });
+  plan_nms(Check("nms"), scores, options);
+  return map_by_default(scores, scores.type, [&](Context& context, const Image& out) {
+    nms(context, scores, out, options);
+  });
 }
 
 void peaks(Context& context, const ImageView& scores, const PointsOutput& out,

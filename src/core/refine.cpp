@@ -47,7 +47,9 @@ void refine(Context& context, const ImageView& image, ArrayView<const Point> xy,
 
 std::vector<Point> refine(const ImageView& image, std::span<const Point> xy,
                           const RefineOptions& options) {
-  Check("refine").single("image", image);
+  const Check check("refine");
+  check.single("image", image);
+  check.points("xy", ArrayView<const Point>(xy), 1);
   std::vector<Point> out(xy.size());
   refine(default_context(image.device()), image, xy, out, options);
   return out;

@@ -3,13 +3,20 @@
 #include "core/call.h"
 
 namespace keenpoint {
+namespace {
+
+void check_input(const Check& check, const ImageView& image, const SobelOptions& options) {
+  check.picture("image", image);
+  check.one_of("size", options.size, {3, 5, 7});
+  check.choice("border", options.border, Border::zeros);
+}
+
+}  // namespace
 
 void sobel(Context& context, const ImageView& image, const MutableImageView& gx,
            const MutableImageView& gy, const SobelOptions& options) {
   const Check check("sobel");
-  check.picture("image", image);
-  check.one_of("size", options.size, {3, 5, 7});
-  check.choice("border", options.border, Border::zeros);
+  check_input(check, image, options);
   check.output("gx", gx, sobel_type(options.size, image.type), grey_shape(image.shape));
   check.output("gy", gy, sobel_type(options.size, image.type), grey_shape(image.shape));
   check.apart("gx", gx, "image", image);
@@ -23,7 +30,7 @@ void sobel(Context& context, const ImageView& image, const MutableImageView& gx,
 }
 
 Gradients sobel(const ImageView& image, const SobelOptions& options) {
-  Check("sobel").view("image", image);
+  check_input(Check("sobel"), image, options);
   const auto allocate = [&] {
     return Image(sobel_type(options.size, image.type), grey_shape(image.shape), image.device());
   };

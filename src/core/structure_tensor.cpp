@@ -27,13 +27,21 @@ void check_output(const Check& check, const NamedView& out, PixelType type, Inpu
   for (const auto& [name, view] : others) check.apart(out.name, out.view, name, view);
 }
 
-void respond(const Check& check, Context& context, Inputs terms, const MutableImageView& out,
-             const TensorResponseOptions& options, int default_block) {
-  Call call(context, check);
+void check_gradients(const Check& check, const ImageView& gx, const ImageView& gy, int block) {
+  check_terms(check, {{"gx", gx}, {"gy", gy}});
+  check.range("block", block, 1, kMaxBlock);
+}
+
+ResponsePlan plan_terms(const Check& check, Inputs terms, const TensorResponseOptions& options) {
   check_terms(check, terms);
-  const ResponsePlan plan =
-      plan_response(check, options.method, options.block.value_or(default_block), options.k,
-                    options.scale, options.threshold);
+  const int block = options.block.value_or(terms.size() == 2 ? 3 : 1);
+  return plan_response(check, options.method, block, options.k, options.scale, options.threshold);
+}
+
+void respond(const Check& check, Context& context, Inputs terms, const MutableImageView& out,
+             const TensorResponseOptions& options) {
+  Call call(context, check);
+  const ResponsePlan plan = plan_terms(check, terms, options);
   check_output(check, {"out", out}, PixelType::f32, terms);
 
   std::array<ImageView, 3> views;
@@ -43,14 +51,20 @@ void respond(const Check& check, Context& context, Inputs terms, const MutableIm
   call.finish();
 }
 
+Image respond_by_default(const Check& check, Inputs terms, const TensorResponseOptions& options) {
+  plan_terms(check, terms, options);
+  return map_by_default(
+      terms.begin()->view, PixelType::f32,
+      [&](Context& context, const Image& out) { respond(check, context, terms, out, options); });
+}
+
 }  // namespace
 
 void structure_tensor(Context& context, const ImageView& gx, const ImageView& gy,
                       const MutableImageView& xx, const MutableImageView& xy,
                       const MutableImageView& yy, int block) {
   const Check check("structure_tensor");
-  check_terms(check, {{"gx", gx}, {"gy", gy}});
-  check.range("block", block, 1, kMaxBlock);
+  check_gradients(check, gx, gy, block);
   const PixelType type = tensor_type(gx.type);
   check_output(check, {"xx", xx}, type, {{"gx", gx}, {"gy", gy}});
   check_output(check, {"xy", xy}, type, {{"gx", gx}, {"gy", gy}, {"xx", xx}});
@@ -64,7 +78,7 @@ void structure_tensor(Context& context, const ImageView& gx, const ImageView& gy
 }
 
 StructureTensor structure_tensor(const ImageView& gx, const ImageView& gy, int block) {
-  Check("structure_tensor").view("gx", gx);
+  check_gradients(Check("structure_tensor"), gx, gy, block);
   const auto allocate = [&] { return Image(tensor_type(gx.type), gx.shape, gx.device()); };
   StructureTensor out{allocate(), allocate(), allocate()};
   run_by_default(gx, [&](Context& context) {
@@ -77,28 +91,23 @@ void response_from_tensor(Context& context, const ImageView& xx, const ImageView
                           const ImageView& yy, const MutableImageView& out,
                           const TensorResponseOptions& options) {
   respond(Check("response_from_tensor"), context, {{"xx", xx}, {"xy", xy}, {"yy", yy}}, out,
-          options, 1);
+          options);
 }
 
 Image response_from_tensor(const ImageView& xx, const ImageView& xy, const ImageView& yy,
                            const TensorResponseOptions& options) {
-  return map_by_default("response_from_tensor", "xx", xx, PixelType::f32,
-                        [&](Context& context, const Image& out) {
-                          response_from_tensor(context, xx, xy, yy, out, options);
-                        });
+  return respond_by_default(Check("response_from_tensor"), {{"xx", xx}, {"xy", xy}, {"yy", yy}},
+                            options);
 }
 
 void response_from_gradients(Context& context, const ImageView& gx, const ImageView& gy,
                              const MutableImageView& out, const TensorResponseOptions& options) {
-  respond(Check("response_from_gradients"), context, {{"gx", gx}, {"gy", gy}}, out, options, 3);
+  respond(Check("response_from_gradients"), context, {{"gx", gx}, {"gy", gy}}, out, options);
 }
 
 Image response_from_gradients(const ImageView& gx, const ImageView& gy,
                               const TensorResponseOptions& options) {
-  return map_by_default("response_from_gradients", "gx", gx, PixelType::f32,
-                        [&](Context& context, const Image& out) {
-                          response_from_gradients(context, gx, gy, out, options);
-                        });
+  return respond_by_default(Check("response_from_gradients"), {{"gx", gx}, {"gy", gy}}, options);
 }
 
 }  // namespace keenpoint

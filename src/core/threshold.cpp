@@ -25,45 +25,56 @@ double default_max_value(PixelType type) {
   });
 }
 
-// Checks a level or a maximum, and brings it to the device.
-class ValueReader {
- public:
-  ValueReader(Call& call, const Check& check, Check::Name name, const ImageView& image,
-              const MutableImageView& out)
-      : call_(call), check_(check), name_(name), image_(image), out_(out) {}
+// Checks a level or a maximum.
+struct ValueChecker {
+  void operator()(double value) const { check.number(name, value); }
 
-  BatchValue operator()(double value) const {
-    check_.number(name_, value);
-    return {.all = value};
+  void operator()(PerImage values) const {
+    check.array(name, values, image.shape.batch);
+    if (!values.data.device.is_cpu()) return;
+    for (std::size_t i = 0; i < values.size; ++i) {
+      const double value = values.data.as<const double>()[i];
+      if (std::isnan(value)) check.number(concat(name, "[", i, "]"), value);
+    }
   }
 
+  void operator()(LevelMethod method) const { check_histogram(check, image, method); }
+
+  const Check& check;
+  Check::Name name;
+  const ImageView& image;
+};
+
+void check_input(const Check& check, const ImageView& image, const ThresholdOptions& options) {
+  using enum PixelType;
+  check.image("image", image, {u8, u16, s16, u32, s32, f16, bf16, f32, f64}, {1, 2, 3, 4});
+  check.choice("mode", options.mode, ThresholdMode::to_zero_inv);
+  std::visit(ValueChecker{check, "level", image}, options.level);
+  if (options.max_value) std::visit(ValueChecker{check, "max_value", image}, *options.max_value);
+}
+
+// Brings a level or a maximum to the device.
+struct ValueReader {
+  BatchValue operator()(double value) const { return {.all = value}; }
+
   BatchValue operator()(PerImage values) const {
-    check_.array(name_, values, image_.shape.batch);
-    check_.apart("out", out_, name_, values);
-    if (values.data.device.is_cpu()) {
-      for (std::size_t i = 0; i < values.size; ++i) {
-        const double value = values.data.as<const double>()[i];
-        if (std::isnan(value)) check_.number(concat(name_, "[", i, "]"), value);
-      }
-    }
-    return {.each = call_.input(name_, values)};
+    check.apart("out", out, name, values);
+    return {.each = call.input(name, values)};
   }
 
   BatchValue operator()(LevelMethod method) const {
-    check_histogram(check_, image_, method);
-    const auto batch = static_cast<std::size_t>(image_.shape.batch);
-    Backend& backend = call_.backend();
+    const auto batch = static_cast<std::size_t>(image.shape.batch);
+    Backend& backend = call.backend();
     const ArrayView<double> levels(backend.workspace().take_bytes(batch * sizeof(double)), batch);
-    backend.threshold_level(image_, levels, method);
+    backend.threshold_level(image, levels, method);
     return {.each = levels};
   }
 
- private:
-  Call& call_;
-  const Check& check_;
-  Check::Name name_;
-  const ImageView& image_;
-  const MutableImageView& out_;
+  Call& call;
+  const Check& check;
+  Check::Name name;
+  const ImageView& image;
+  const MutableImageView& out;
 };
 
 }  // namespace
@@ -71,9 +82,7 @@ class ValueReader {
 void threshold(Context& context, const ImageView& image, const MutableImageView& out,
                const ThresholdOptions& options) {
   const Check check("threshold");
-  using enum PixelType;
-  check.image("image", image, {u8, u16, s16, u32, s32, f16, bf16, f32, f64}, {1, 2, 3, 4});
-  check.choice("mode", options.mode, ThresholdMode::to_zero_inv);
+  check_input(check, image, options);
   check.output("out", out, image.type, image.shape);
   if (!is_same_view(image, out)) check.apart("out", out, "image", image);
 
@@ -81,15 +90,15 @@ void threshold(Context& context, const ImageView& image, const MutableImageView&
   const ImageView input = call.input("image", image);
   const ThresholdPlan plan{
       .mode = options.mode,
-      .level = std::visit(ValueReader(call, check, "level", input, out), options.level),
-      .max_value = std::visit(ValueReader(call, check, "max_value", input, out),
+      .level = std::visit(ValueReader{call, check, "level", input, out}, options.level),
+      .max_value = std::visit(ValueReader{call, check, "max_value", input, out},
                               options.max_value.value_or(default_max_value(image.type)))};
   call.backend().threshold(input, call.output("out", out), plan);
   call.finish();
 }
 
 Image threshold(const ImageView& image, const ThresholdOptions& options) {
-  Check("threshold").view("image", image);
+  check_input(Check("threshold"), image, options);
   Image out(image.type, image.shape, image.device());
   run_by_default(image, [&](Context& context) { threshold(context, image, out, options); });
   return out;
