@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <numeric>
+#include <utility>
 
 #include "core/layout.h"
 #include "rules/values.h"
@@ -26,10 +28,15 @@ class Rounds {
         retired_(team.lead().scratch.take_image(PixelType::u8, scores.shape)),
         kept_(team.lead().scratch.take<u64>(words_ * scores.shape.height)),
         is_due_(team.lead().scratch.take<u8>(tile_count())),
+        due_rows_(team.lead().scratch.take<int>(down_), down_),
+        next_rows_(team.lead().scratch.take<int>(down_)),
+        retired_above_(team.lead().scratch.take<s64>(scores.shape.width)),
         fresh_(team.lead().fresh_keys) {
     std::memset(retired_.row<u8>(0), 0, pixel_count(scores.shape));
     std::fill_n(kept_, words_ * scores.shape.height, 0);
     std::fill_n(is_due_, tile_count(), 1);
+    std::iota(due_rows_.begin(), due_rows_.end(), 0);
+    std::fill_n(retired_above_, scores.shape.width, 0);
     fresh_.resize(std::max<std::size_t>(fresh_.size(), down_));
     for (int round = 1; play(round == plan.rounds); ++round) {
     }
@@ -49,26 +56,26 @@ class Rounds {
 
   // Returns whether another round is due.
   bool play(bool is_last) {
-    team_.for_each_part(down_, [&](int tile_y, Worker& worker) { search(tile_y, worker); });
+    team_.for_each_part(static_cast<int>(due_rows_.size()),
+                        [&](int i, Worker& worker) { search(due_rows_[i], worker); });
     if (is_last) return false;
-    std::fill_n(is_due_, tile_count(), 0);
-    bool kept_any = false;
-    for (const KeyList& list : std::span(fresh_).first(down_)) {
-      retire_around(list.keys);
-      kept_any = kept_any || !list.keys.empty();
-    }
-    return kept_any;
+    const std::span<int> played = std::exchange(due_rows_, std::span(next_rows_, 0));
+    next_rows_ = played.data();
+    top_ += scores_.shape.height;
+    for (const int tile_y : played) retire_around(fresh_[tile_y].keys);
+    return !due_rows_.empty();
   }
 
-  // Lists the places that a row of tiles keeps.
+  // Lists the places that a row of tiles keeps. Its tiles are then no longer due.
   void search(int tile_y, Worker& worker) const {
     fresh_[tile_y].keys.clear();
-    const u8* const row = is_due_ + std::size_t{1} * tile_y * across_;
-    const u8* const end = row + across_;
-    for (const u8* first = row; (first = std::find(first, end, 1)) != end;) {
-      const u8* const last = std::find(first, end, 0);
+    u8* const row = is_due_ + std::size_t{1} * tile_y * across_;
+    u8* const end = row + across_;
+    for (u8* first = row;
+         (first = static_cast<u8*>(std::memchr(first, 1, end - first))) != nullptr;) {
+      u8* const last = std::find(first, end, 0);
       search(tile_y, pixels_of(first - row, last - row, scores_.shape.width), worker);
-      first = last;
+      first = std::fill_n(first, last - first, 0);
     }
   }
 
@@ -96,7 +103,7 @@ class Rounds {
   }
 
   // Tied points can stand side by side, so each run of them in a row is retired as one.
-  void retire_around(std::span<const u64> places) const {
+  void retire_around(std::span<const u64> places) {
     for (std::size_t first = 0, last = 0; first < places.size(); first = ++last) {
       while (last + 1 < places.size() &&
              places[last + 1] - places[last] <= static_cast<u64>(plan_.radius))
@@ -104,17 +111,37 @@ class Rounds {
       const auto left = static_cast<int>(static_cast<u32>(places[first]));
       const auto right = static_cast<int>(static_cast<u32>(places[last]));
       const auto y = static_cast<int>(places[first] >> 32);
-      const auto fill = [&](u8* flags, std::size_t pitch, int distance, int unit) {
-        const Range columns = Range{left, right + 1}.widened(distance, scores_.shape.width);
-        const Range rows = Range{y, y + 1}.widened(distance, scores_.shape.height);
-        const int begin = columns.begin / unit;
-        const int count = (columns.end - 1) / unit + 1 - begin;
-        const int last_row = (rows.end - 1) / unit;
-        for (int row = rows.begin / unit; row <= last_row; ++row)
-          std::fill_n(flags + row * pitch + begin, count, 1);
-      };
-      fill(retired_.row<u8>(0), scores_.shape.width, plan_.radius, 1);
-      fill(is_due_, across_, 2 * plan_.radius, side_);
+      const Range run{left, right + 1};
+      const Range row{y, y + 1};
+      const Shape shape = scores_.shape;
+      retire(run.widened(plan_.radius, shape.width), row.widened(plan_.radius, shape.height));
+      make_due(run.widened(2 * plan_.radius, shape.width),
+               row.widened(2 * plan_.radius, shape.height));
+    }
+  }
+
+  // A round's windows come from the top down, so each column goes on from where it got to.
+  void retire(Range columns, Range rows) const {
+    const auto first_row = [&](int x) {
+      return std::max<s64>(retired_above_[x] - top_, rows.begin);
+    };
+    for (int left = columns.begin, right = left; left < columns.end; left = right) {
+      const s64 first = first_row(left);
+      while (right < columns.end && first_row(right) == first)
+        retired_above_[right++] = top_ + rows.end;
+      for (auto y = static_cast<int>(first); y < rows.end; ++y) {
+        std::fill_n(retired_.row<u8>(y) + left, right - left, 1);
+      }
+    }
+  }
+
+  void make_due(Range columns, Range rows) {
+    for (int tile_y = rows.begin / side_; tile_y * side_ < rows.end; ++tile_y) {
+      u8* const row = is_due_ + std::size_t{1} * tile_y * across_;
+      std::fill(row + columns.begin / side_, row + divide_up(columns.end, side_), 1);
+      if (!due_rows_.empty() && due_rows_.back() >= tile_y) continue;
+      due_rows_ = {due_rows_.data(), due_rows_.size() + 1};
+      due_rows_.back() = tile_y;
     }
   }
 
@@ -133,6 +160,11 @@ class Rounds {
   MutableImageView retired_;
   u64* kept_;
   u8* is_due_;
+  std::span<int> due_rows_;  // Of tiles, in order.
+  int* next_rows_;
+  // For each column. Every round numbers its rows on from the last one's, so nothing is reset.
+  s64* retired_above_;
+  s64 top_ = 0;
   std::vector<KeyList>& fresh_;  // For each row of tiles, y above x.
 };
 
