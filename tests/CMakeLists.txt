@@ -21,10 +21,10 @@ function(keenpoint_add_tests name)
     FAIL_REGULAR_EXPRESSION "$<IF:$<BOOL:${KEENPOINT_STRICT}>,KEENPOINT_TEST_DATA is not set,\\[  FAILED  \\]>")
 endfunction()
 
-keenpoint_add_tests(keenpoint_tests
+keenpoint_add_tests(keenpoint_tests harness/allocations.cpp
   batch_test.cpp canny_test.cpp context_test.cpp corners_test.cpp decode_test.cpp
-  differential_test.cpp errors_test.cpp
-  fast_test.cpp grey_test.cpp khronos_test.cpp level_test.cpp merging_test.cpp orb_test.cpp
+  differential_test.cpp errors_test.cpp fast_test.cpp faults_test.cpp grey_test.cpp huge_test.cpp
+  khronos_test.cpp level_test.cpp limits_test.cpp merging_test.cpp orb_test.cpp
   peaks_test.cpp photos_test.cpp pyramid_test.cpp refine_test.cpp selection_test.cpp shrink_test.cpp
   sobel_test.cpp stages_test.cpp superpoint_test.cpp threshold_test.cpp types_test.cpp
   views_test.cpp weights_test.cpp)

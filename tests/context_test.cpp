@@ -1,64 +1,28 @@
 #include <cfenv>
-#include <cstdlib>
 #include <limits>
-#include <new>
 #include <thread>
 
 #if defined(__x86_64__)
 #include <pmmintrin.h>
 #endif
 
+#include "harness/allocations.h"
+#include "harness/results.h"
 #include "harness/sweep.h"
 
 namespace keenpoint::test {
 namespace {
 
-// The results of one call of each kind.
-struct Results {
-  explicit Results(Shape shape)
-      : edges(shape.width, shape.height), binary(edges), response(shape.width, shape.height) {}
-
-  void compute(Context& context, const Grey& image, int level) {
-    canny(context, image.view(), edges.out(), {level * 1.0, level * 3.0});
-    threshold(context, image.view(), binary.out(), {.level = LevelMethod::otsu, .max_value = 2.5});
-    corner_response(context, image.view(), response.out(), {CornerMethod::shi_tomasi});
-    fast(context, image.view(), corners, {.threshold = level * 1.0});
-    shi_tomasi(context, image.view(), features,
-               {.selection = {.max_points = 200, .min_distance = 4}});
-    orb(context, image.view(), described, {.selection = {.max_points = 50}});
-    refined.resize(described.size());
-    refine(context, image.view(), described.xy, refined);
-  }
-
-  friend bool operator==(const Results&, const Results&) = default;
-
-  Grey edges;
-  Grey binary;
-  Grid<float> response;
-  Keypoints corners;
-  Keypoints features;
-  Keypoints described;
-  std::vector<Point> refined;
-};
-
-Results results_on_the_cpu(const Grey& image, int level) {
-  Results results(image.shape());
-  results.compute(default_context(), image, level);
-  return results;
-}
-
-thread_local std::size_t allocations = 0;
-
 TEST(Context, AllocatesNothingWhenWarm) {
   const Grey image = noise(700, 200);
   Context context({.threads = 1});
   Results results(image.shape());
-  const std::size_t at_first = allocations;
+  const std::size_t at_first = allocations_of_this_thread();
   results.compute(context, image, 20);
-  const std::size_t when_warm = allocations;
+  const std::size_t when_warm = allocations_of_this_thread();
   EXPECT_GT(when_warm, at_first);
   results.compute(context, image, 20);
-  EXPECT_EQ(allocations, when_warm);
+  EXPECT_EQ(allocations_of_this_thread(), when_warm);
 }
 
 TEST(Context, AllocatesNothingAsTheCountAndTheAvoidedPointsChange) {
@@ -74,9 +38,9 @@ TEST(Context, AllocatesNothingAsTheCountAndTheAvoidedPointsChange) {
                {.selection = {.max_points = wanted, .min_distance = 4, .avoid = avoid}});
   };
   top_up(0, 1);
-  const std::size_t when_warm = allocations;
+  const std::size_t when_warm = allocations_of_this_thread();
   for (const int count : {5, 3000, 40, 700}) top_up(count / 2, count);
-  EXPECT_EQ(allocations, when_warm);
+  EXPECT_EQ(allocations_of_this_thread(), when_warm);
 }
 
 TEST(Context, ServesEightThreadsEachAsOnItsOwn) {
@@ -122,23 +86,3 @@ TEST(Context, IgnoresAndKeepsTheCallersFloatMode) {
 
 }  // namespace
 }  // namespace keenpoint::test
-
-// These count the calling thread's allocations.
-void* operator new(std::size_t bytes, std::align_val_t alignment) {
-  ++keenpoint::test::allocations;
-  void* memory = nullptr;
-  const std::size_t multiple = std::max(static_cast<std::size_t>(alignment), sizeof(void*));
-  if (posix_memalign(&memory, multiple, bytes) != 0) throw std::bad_alloc();
-  return memory;
-}
-void* operator new(std::size_t bytes) {
-  return operator new(bytes, std::align_val_t{alignof(std::max_align_t)});
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
-void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
-  operator delete(memory);
-}
-void operator delete(void* memory, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
-  operator delete(memory);
-}

@@ -1,10 +1,14 @@
-// What a CUDA caller relies on: its own stream, and graphs.
+// What a CUDA caller relies on: its own stream and context, graphs, and memory.
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
 #include <future>
+#include <thread>
 
+#include "gpu/runtime/library.h"
+#include "harness/results.h"
 #include "harness/sweep.h"
 
 namespace keenpoint::test {
@@ -146,12 +150,97 @@ TEST_F(Cuda, CapturesABatchOfMixedSizesWithPyramids) {
   cudaGraphDestroy(graph);
 }
 
+// For a moment this leaves no memory to other processes.
 TEST_F(Cuda, WorksOnAfterRunningOutOfMemory) {
-  EXPECT_THROW(Buffer(std::size_t{1} << 45, Device::cuda()), DeviceError);
-  const Grey picture = noise(kShape.width, kShape.height);
-  copy(context_, picture.view(), image_);
-  detect();
-  expect_results_of(picture);
+  const Grey picture = noise(2000, 1500);
+  const Results expected = results_on_the_cpu(picture, 20);
+  Results results(picture.shape());
+  // Loads the kernels.
+  results.compute(default_context(Device::cuda()), picture, 20);
+
+  constexpr std::size_t kCrumb = 2 << 20;
+  std::vector<Buffer> spare(256);
+  for (Buffer& buffer : spare) buffer = Buffer(kCrumb, Device::cuda());
+  std::vector<Buffer> rest;
+  for (std::size_t bytes = std::size_t{1} << 38; bytes >= kCrumb;) {
+    try {
+      rest.emplace_back(bytes, Device::cuda());
+    } catch (const DeviceError&) {
+      bytes /= 2;
+    }
+  }
+
+  // Each attempt has a little more memory, and so fails a little later.
+  int failures = 0;
+  for (results = Results(picture.shape()); !spare.empty(); spare.pop_back(), ++failures) {
+    try {
+      results.compute(context_, picture, 20);
+      break;
+    } catch (const DeviceError& error) {
+      EXPECT_TRUE(std::string_view(error.what()).ends_with("out of memory")) << error.what();
+    }
+  }
+  EXPECT_GT(failures, 1);
+  EXPECT_TRUE(results == expected);
+}
+
+// Other processes on the device disturb this test.
+TEST_F(Cuda, GivesBackTheMemoryOfItsContextsAndResults) {
+  const Grey picture = noise(300, 200);
+  const auto free_after = [&](int rounds) {
+    for (int round = 0; round < rounds; ++round) {
+      Context context(Device::cuda());
+      Results(picture.shape()).compute(context, picture, 20);
+      canny(copy_to(picture.view(), Device::cuda()));
+    }
+    std::size_t free = 0;
+    std::size_t total = 0;
+    EXPECT_EQ(cudaMemGetInfo(&free, &total), cudaSuccess);
+    return free;
+  };
+  const std::size_t when_warm = free_after(5);
+  EXPECT_GE(free_after(100), when_warm);
+}
+
+struct DriverContexts : gpu::Library {
+  DriverContexts() : Library("libcuda.so.1") {}
+  KP_IMPORT_AS(get_current, cuCtxGetCurrent);
+  KP_IMPORT_AS(destroy, cuCtxDestroy);
+  // The header's name stands for another function in each version of CUDA.
+  CUresult (*create)(CUcontext*, unsigned, CUdevice) = find<decltype(create)>("cuCtxCreate_v2");
+};
+
+TEST_F(Cuda, LeavesTheCallersContextCurrent) {
+  const DriverContexts driver;
+  const Grey picture = noise(300, 200);
+  const Results expected = results_on_the_cpu(picture, 20);
+  const auto expect_kept = [&](CUcontext callers) {
+    const auto is_kept = [&] {
+      CUcontext current = nullptr;
+      return driver.get_current(&current) == CUDA_SUCCESS && current == callers;
+    };
+    {
+      Context context(Device::cuda());
+      Results results(picture.shape());
+      results.compute(context, picture, 20);
+      EXPECT_TRUE(results == expected);
+      EXPECT_TRUE(is_kept()) << "after calls";
+      EXPECT_THROW(canny(context, picture.view(), {}), InvalidArgument);
+      EXPECT_THROW(Buffer(std::size_t{1} << 45, Device::cuda()), DeviceError);
+      EXPECT_TRUE(is_kept()) << "after errors";
+    }
+    EXPECT_TRUE(is_kept()) << "after the context's end";
+  };
+  // A new thread has no current context.
+  std::jthread([&] {
+    expect_kept(nullptr);
+    int count = 0;
+    ASSERT_EQ(cudaGetDeviceCount(&count), cudaSuccess);
+    CUcontext own = nullptr;
+    ASSERT_EQ(driver.create(&own, 0, count - 1), CUDA_SUCCESS);
+    expect_kept(own);
+    driver.destroy(own);
+  }).join();
 }
 
 }  // namespace
