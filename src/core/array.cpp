@@ -27,8 +27,8 @@ void copy(Context& context, Address from, MutableAddress to, std::size_t bytes) 
   check.apart("to", {to, bytes}, "from", {from, bytes});
 
   Call call(context, check);
-  call.reach("from", from.device);
-  call.reach("to", to.device);
+  call.reach("from", {from, bytes});
+  call.reach("to", {to, bytes});
   call.backend().copy(from, to, bytes);
   call.finish();
 }

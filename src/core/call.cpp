@@ -1,8 +1,10 @@
 #include "core/call.h"
 
 #include <span>
+#include <utility>
 
 #include "core/layout.h"
+#include "core/platform.h"
 
 namespace keenpoint {
 
@@ -12,13 +14,20 @@ Call::Call(Context& context, const Check& check) : check_(check), backend_(conte
 
 Call::~Call() { backend_.end_call(); }
 
-void Call::reach(Name name, Device device) {
-  const Device own = backend_.device();
+void Call::reach(Name name, const Footprint& memory) {
+  const Device device = memory.data().device;
   if (device.is_cpu()) {
     touches_host_ = true;
-  } else if (device != own) {
+    return;
+  }
+  if (const Device own = backend_.device(); device != own) {
     check_.refuse(concat(name, ".device"), device.name(),
                   concat(own.is_cpu() ? "" : "cpu or ", own.name(), ", where the context runs"));
+  }
+  const std::optional<std::size_t> size = platform_of(device).buffer_size(memory.data().base);
+  if (size && (memory.begin() < 0 || std::cmp_greater(memory.end(), *size))) {
+    check_.refuse(name, concat("bytes ", memory.begin(), " to ", memory.end() - 1, " of a buffer"),
+                  concat("its ", *size, " bytes"));
   }
 }
 
@@ -27,7 +36,7 @@ bool Call::is_ready(const ImageView& view) const {
 }
 
 ImageView Call::input(Name name, const ImageView& view) {
-  reach(name, view.device());
+  reach(name, view);
   if (is_ready(view)) return view;
   const MutableImageView stand_in = backend_.workspace().take_image(view.type, view.shape);
   backend_.copy(view, stand_in);
@@ -35,7 +44,7 @@ ImageView Call::input(Name name, const ImageView& view) {
 }
 
 MutableImageView Call::output(Name name, const MutableImageView& view) {
-  reach(name, view.device());
+  reach(name, view);
   if (is_ready(view)) return view;
   const MutableImageView stand_in = backend_.workspace().take_image(view.type, view.shape);
   staged_.at(staged_count_++) = {stand_in, view};
@@ -43,7 +52,7 @@ MutableImageView Call::output(Name name, const MutableImageView& view) {
 }
 
 ImageView Call::strided_input(Name name, const ImageView& view) {
-  reach(name, view.device());
+  reach(name, view);
   if (view.device() == backend_.device() && is_aligned(view)) return view;
   if (view.strides != Strides::planar(view.type, view.shape)) return input(name, view);
   // Its bytes move as they are, without being interleaved first.
@@ -82,18 +91,18 @@ ImageView Call::grey_input(Name name, const ImageView& view, ColorOrder order) {
 }
 
 Address Call::input(Name name, Address data, std::size_t bytes) {
+  if (bytes > 0) reach(name, {data, bytes});
   if (data.device == backend_.device()) return data;
   // Taken for an empty list too, so that the later buffers keep their places from call to call.
   const MutableAddress stand_in = backend_.workspace().take_bytes(bytes);
-  if (bytes == 0) return stand_in;
-  reach(name, data.device);
-  backend_.copy(data, stand_in, bytes);
+  if (bytes > 0) backend_.copy(data, stand_in, bytes);
   return stand_in;
 }
 
 MutableAddress Call::output(Name name, MutableAddress data, std::size_t bytes) {
-  if (data.device == backend_.device() || bytes == 0) return data;
-  reach(name, data.device);
+  if (bytes == 0) return data;
+  reach(name, {data, bytes});
+  if (data.device == backend_.device()) return data;
   const MutableAddress stand_in = backend_.workspace().take_bytes(bytes);
   staged_bytes_.at(staged_bytes_count_++) = {stand_in, data, bytes};
   return stand_in;

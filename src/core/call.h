@@ -24,7 +24,7 @@ class Call {
   [[nodiscard]] Backend& backend() const { return backend_; }
 
   // Refuses memory that the back end cannot reach, and notes whether the call must wait.
-  void reach(Name name, Device device);
+  void reach(Name name, const Footprint& memory);
 
   // Each returns its argument or, if a back end cannot take that, a stand-in in the workspace.
   ImageView input(Name name, const ImageView& view);

@@ -35,11 +35,9 @@ void check_arrays(const Check& check, const PointsView& out, std::size_t batch) 
   }
 }
 
-PointSink make_sink(Call& call, const Check& check, const PointsOutput& out,
-                    const NamedView& image) {
+PointSink make_sink(const Check& check, const PointsOutput& out, const NamedView& image) {
   if (const auto* arrays = std::get_if<PointsView>(&out.target)) {
     check_arrays(check, *arrays, image.view.shape.batch);
-    call.reach("out.xy", arrays->xy.data.device);
     return PointSink(*arrays);
   }
   if (const auto* lists = std::get_if<std::vector<Keypoints>*>(&out.target)) {
@@ -58,11 +56,13 @@ Listing::Listing(Call& call, const Check& check, Inputs inputs, Shape frame, con
       levels_(levels),
       selection(plan_selection(check, options, frame, levels_)),
       sink(std::span<Keypoints>()) {
-  for (const NamedView& input : inputs) call.reach(input.name, input.view.device());
-  if (options.mask) call.reach("mask", options.mask->device());
-  sink = make_sink(call, check, out, *inputs.begin());
+  for (const NamedView& input : inputs) call.reach(input.name, input.view);
+  if (options.mask) call.reach("mask", *options.mask);
+  sink = make_sink(check, out, *inputs.begin());
   if (sink.arrays()) {
     for_each_array(*sink.arrays(), [&](Check::Name name, const Footprint& array) {
+      // The back end waits by itself for counts that it sends to the host.
+      if (name != "out.counts" || !array.data().device.is_cpu()) call.reach(name, array);
       check_apart(check, name, array, inputs);
     });
   }

@@ -19,8 +19,8 @@ void to_grey(Context& context, const ImageView& image, const MutableImageView& o
   } else if (image.type != out.type) {
     call.backend().to_f32(call.input("image", image), call.output("out", out));
   } else {
-    call.reach("image", image.device());
-    call.reach("out", out.device());
+    call.reach("image", image);
+    call.reach("out", out);
     call.backend().copy(image, out);
   }
   call.finish();

@@ -76,8 +76,8 @@ void copy(Context& context, const ImageView& from, const MutableImageView& to) {
   check.apart("to", to, "from", from);
 
   Call call(context, check);
-  call.reach("from", from.device());
-  call.reach("to", to.device());
+  call.reach("from", from);
+  call.reach("to", to);
   call.backend().copy(from, to);
   call.finish();
 }

@@ -116,7 +116,7 @@ s64 Footprint::span(s64 period) const {
 
 bool Footprint::may_overlap(const Footprint& other) const {
   if (!share_a_space(data_, other.data_)) return false;
-  if (first_ + span(0) <= other.first_ || other.first_ + other.span(0) <= first_) return false;
+  if (end() <= other.begin() || other.end() <= begin()) return false;
   // Two crops of one image, or two of its channels, never meet within a period of some stride.
   const auto separates = [&](Axis axis) {
     const s64 period = axis.stride;

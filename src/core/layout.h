@@ -62,6 +62,11 @@ class Footprint {
   template <typename T>
   Footprint(ArrayView<T> array) : Footprint(array.data, array.size * sizeof(T)) {}
 
+  [[nodiscard]] Address data() const { return data_; }
+  // As pointers or, in memory that has none, as offsets in the buffer.
+  [[nodiscard]] s64 begin() const { return first_; }
+  [[nodiscard]] s64 end() const { return first_ + span(0); }
+
   // These two err towards yes, but not for the crops, flips or channels of one image.
   [[nodiscard]] bool may_overlap(const Footprint& other) const;
   [[nodiscard]] bool may_overlap_itself() const;

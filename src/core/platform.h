@@ -32,6 +32,10 @@ class Platform {
   [[nodiscard]] virtual std::string passed_over() const { return {}; }
   [[nodiscard]] virtual std::string describe(int index) const = 0;
   [[nodiscard]] virtual std::shared_ptr<void> allocate(int index, std::size_t bytes) = 0;
+  // The bytes in the buffer that an address has as its base, if the device can tell.
+  [[nodiscard]] virtual std::optional<std::size_t> buffer_size(const void* /*base*/) const {
+    return std::nullopt;
+  }
   [[nodiscard]] virtual std::unique_ptr<Backend> make_backend(int index,
                                                               const BackendOptions& options) = 0;
 };

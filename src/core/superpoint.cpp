@@ -56,7 +56,7 @@ class Decoder {
                  Inputs inputs) const {
     if (!map) return;
     check.output(name, *map, PixelType::f32, scores_shape());
-    call_.reach(name, map->device());
+    call_.reach(name, *map);
     listing_.check_apart(check, name, *map, inputs);
   }
 

@@ -120,5 +120,32 @@ TEST_F(OpenClQueue, RefusesWhatItCannotUse) {
   EXPECT_THAT([&] { fast(view_of(image, Device::opencl())); }, refusal("of another cl_context"));
 }
 
+TEST_F(OpenClQueue, RefusesAViewThatLeavesItsBuffer) {
+  Context context = Context::on_opencl_queue(queue_.get());
+  const Memory buffer = make_buffer();
+  const MutableImageView whole = view_of(buffer, context.device());
+  const auto expect_refusal = [](const char* words, const std::function<void()>& call) {
+    EXPECT_THAT(call, ThrowsMessage<InvalidArgument>(HasSubstr(words)));
+  };
+  const Grey picture = noise(kShape.width, kShape.height);
+  MutableImageView late = whole;
+  ++late.data.offset;
+  expect_refusal("fast: image is bytes 14 to 20013 of a buffer; allowed: its 20013 bytes",
+                 [&] { fast(late); });
+  expect_refusal("out is bytes 14", [&] { canny(context, picture.view(), late); });
+  expect_refusal("mask is bytes 14", [&] { fast(whole, {.selection = {.mask = late}}); });
+  MutableImageView flipped = whole;
+  flipped.strides.row *= -1;
+  expect_refusal("to is bytes -19787 to 212", [&] { copy(context, picture.view(), flipped); });
+
+  const Array<Point> xy(4, context.device());
+  const Array<float> score(3, context.device());
+  std::vector<PointCount> counts(1);
+  expect_refusal("out.score is bytes 0 to 15",
+                 [&] { fast(context, whole, PointsView{xy, {score.view().data, 4}, counts}); });
+  const ArrayView<Point> longer(xy.view().data, 5);
+  expect_refusal("xy is bytes 0 to 39", [&] { refine(context, whole, longer, longer); });
+}
+
 }  // namespace
 }  // namespace keenpoint::test

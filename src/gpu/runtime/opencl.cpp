@@ -17,6 +17,8 @@
 namespace keenpoint::gpu::opencl {
 namespace {
 
+cl_mem buffer_at(const void* base) { return static_cast<cl_mem>(const_cast<void*>(base)); }
+
 Queue make_queue(SharedDevice& device, std::optional<void*> callers) {
   if (callers) {
     auto* const queue = static_cast<cl_command_queue>(*callers);
@@ -120,7 +122,7 @@ class OpenClRuntime final : public Runtime {
  private:
   // Drivers need not notice a kernel's argument that is from another context.
   [[nodiscard]] cl_mem own_buffer(Address address) const {
-    auto* const buffer = static_cast<cl_mem>(const_cast<void*>(address.base));
+    auto* const buffer = buffer_at(address.base);
     if (value_of<cl_context>(cl().clGetMemObjectInfo, buffer, CL_MEM_CONTEXT) != context_) {
       Check(address.device.name())
           .refuse("a view's cl_mem", "of another cl_context",
@@ -180,6 +182,10 @@ class OpenClPlatform final : public Platform {
         cl().clCreateBuffer(device(index).context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
     check(status, "allocate ", bytes, " bytes on opencl:", index);
     return {buffer, Release<&Driver::clReleaseMemObject>()};
+  }
+
+  [[nodiscard]] std::optional<std::size_t> buffer_size(const void* base) const override {
+    return value_of<std::size_t>(cl().clGetMemObjectInfo, buffer_at(base), CL_MEM_SIZE);
   }
 
   std::unique_ptr<Backend> make_backend(int index, const BackendOptions& options) override {
