@@ -77,6 +77,13 @@ TEST_F(OpenClDriver, RefusesF64PixelsByNameOnlyWithoutF64) {
   EXPECT_THAT(probe("KEENPOINT_TEST_PRETEND=no-f64", "opencl otsu"), EndsWith(kSame));
 }
 
+// Each attempt gets one buffer more, and so fails at the next.
+TEST_F(OpenClDriver, WorksOnAfterRunningOutOfMemoryAtEachBuffer) {
+  EXPECT_THAT(probe("KEENPOINT_TEST_PRETEND=low-memory KEENPOINT_CACHE_DIR=", "opencl retry"),
+              AllOf(ContainsRegex("(could not allocate [^\n]* out of memory[^\n]*\nOpenCL ){10}"),
+                    EndsWith(kSame)));
+}
+
 TEST_F(OpenClDriver, PutsGpusFirstAndFindsADeviceByItsDescription) {
   const std::string two = "POCL_DEVICES='cpu cpu-minimal' KEENPOINT_CACHE_DIR=";
   EXPECT_THAT(probe(two, "opencl:Minimal sobel"),
@@ -111,6 +118,28 @@ TEST_F(OpenClDriver, MendsADamagedCache) {
     fs::resize_file(file, size);
     expect_mended();
   }
+}
+
+TEST_F(OpenClDriver, RemovesTheProgramsUsedLongestAgoFromAFullCache) {
+  ASSERT_THAT(probe(), EndsWith(kSame));
+  const fs::path used = cached().at(0);
+  const auto age = [](const fs::path& file, int days) {
+    fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::days(days));
+  };
+  const auto add = [&](const char* name, int days) {
+    std::ofstream(cache_ / name).put('x');
+    fs::resize_file(cache_ / name, 200 << 20);
+    age(cache_ / name, days);
+    return cache_ / name;
+  };
+  const fs::path newer = add("0000000000000001.keenpoint-program", 1);
+  const fs::path older = add("0000000000000002.keenpoint-program", 2);
+  const fs::path foreign = add("0000000000000003", 3);
+  age(used, 4);
+  ASSERT_THAT(probe(), EndsWith(kSame));
+  ASSERT_THAT(probe("", "opencl f64"), EndsWith(kSame));
+  EXPECT_THAT(cached(), testing::IsSupersetOf({used, newer, foreign}));
+  EXPECT_FALSE(fs::exists(older));
 }
 
 TEST_F(OpenClDriver, SharesACacheBetweenProcessesThatStartTogether) {

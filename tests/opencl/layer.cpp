@@ -5,6 +5,7 @@
 //   no-spirv      No device takes SPIR-V.
 //   no-compiler   Only binaries can be loaded.
 //   no-binaries   No binary is valid.
+//   low-memory    Every second buffer cannot be made.
 //   minimal-gpu   PoCL's single-threaded device is a GPU.
 
 #define CL_TARGET_OPENCL_VERSION 300
@@ -35,7 +36,7 @@ cl_int answer(T value, void* to, std::size_t* size) {
   return CL_SUCCESS;
 }
 
-cl_program refuse(cl_int reason, cl_int* status) {
+std::nullptr_t refuse(cl_int reason, cl_int* status) {
   if (status != nullptr) *status = reason;
   return nullptr;
 }
@@ -82,6 +83,15 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
                                           status);
 }
 
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes, void* host,
+                     cl_int* status) {
+  static int requests = 0;
+  if (pretends("low-memory") && requests++ % 2 == 0) {
+    return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
+  }
+  return driver.clCreateBuffer(context, flags, bytes, host, status);
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
@@ -98,6 +108,7 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch* below, cl_uint* own_cou
   layer.clGetDeviceInfo = get_device_info;
   layer.clCreateProgramWithIL = create_with_il;
   layer.clCreateProgramWithBinary = create_with_binary;
+  layer.clCreateBuffer = create_buffer;
   *own = &layer;
   return CL_SUCCESS;
 }

@@ -1,12 +1,13 @@
 // Runs an operation on a device in a process of its own, since drivers read their settings once.
 // It prints the device and whether the result is the CPU's, or else the error.
 //
-//   keenpoint_opencl_probe DEVICE sobel|otsu|f64
+//   keenpoint_opencl_probe DEVICE sobel|otsu|f64|retry
 
 #include <exception>
 #include <iostream>
 #include <string_view>
 
+#include "harness/results.h"
 #include "keenpoint/keenpoint.h"
 #include "support/pictures.h"
 
@@ -32,13 +33,32 @@ Grid<double> threshold_f64(Context& context) {
   return values;
 }
 
+// Calls of every kind, tried again after each error.
+bool is_same_at_last(Context& context) {
+  const Grey image = noise(90, 80);
+  Results results(image.shape());
+  for (int attempt = 0; attempt < 200; ++attempt) {
+    try {
+      results.compute(context, image, 20);
+      break;
+    } catch (const DeviceError& error) {
+      std::cout << error.what() << '\n';
+    }
+  }
+  return results == results_on_the_cpu(image, 20);
+}
+
+bool is_as_on_the_cpu(Context& context, std::string_view operation) {
+  if (operation == "retry") return is_same_at_last(context);
+  Context cpu;
+  if (operation == "f64") return threshold_f64(context) == threshold_f64(cpu);
+  return sobel_or_otsu(context, operation) == sobel_or_otsu(cpu, operation);
+}
+
 void probe(std::string_view device, std::string_view operation) {
   Context context(Device::parse(device));
   std::cout << context.device().name() << " is " << describe(context.device()) << '\n';
-  Context cpu;
-  const bool is_same = operation == "f64"
-                           ? threshold_f64(context) == threshold_f64(cpu)
-                           : sobel_or_otsu(context, operation) == sobel_or_otsu(cpu, operation);
+  const bool is_same = is_as_on_the_cpu(context, operation);
   std::cout << (is_same ? "the same bytes" : "other bytes");
 }
 

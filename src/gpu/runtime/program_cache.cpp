@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <functional>
 #include <iomanip>
+#include <map>
 #include <system_error>
 #include <utility>
 
@@ -22,7 +23,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr off_t kLargestFile = off_t{1} << 28;
+constexpr off_t kMostBytes = off_t{1} << 28;  // In all files together.
+constexpr std::size_t kHashDigits = 16;
+constexpr auto kEnding = ".keenpoint-program";
 
 // Empty for none.
 fs::path cache_folder() {
@@ -39,7 +42,8 @@ fs::path cache_folder() {
 }
 
 std::string hash_of(std::string_view bytes) {
-  return concat(std::hex, std::setfill('0'), std::setw(16), std::hash<std::string_view>()(bytes));
+  return concat(std::hex, std::setfill('0'), std::setw(kHashDigits),
+                std::hash<std::string_view>()(bytes));
 }
 
 // A binary is code, so another user's is not run.
@@ -48,18 +52,40 @@ std::string read_own_file(const fs::path& path) {
   if (file < 0) return {};
   struct stat status{};
   std::string content;
-  if (fstat(file, &status) == 0 && status.st_uid == geteuid() && status.st_size <= kLargestFile) {
+  if (fstat(file, &status) == 0 && status.st_uid == geteuid() && status.st_size <= kMostBytes) {
     content.resize(status.st_size);
     if (::read(file, content.data(), content.size()) != status.st_size) content.clear();
+    futimens(file, nullptr);  // For `evict`.
   }
   close(file);
   return content;
 }
 
+// Removes the files that were used longest ago, drafts included, until the rest fit. The folder may
+// be one that holds other things too.
+void evict(const fs::path& folder) {
+  std::multimap<std::time_t, std::pair<fs::path, off_t>, std::greater<>> newest_first;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    const fs::path& path = entry->path();
+    struct stat status{};
+    if (path.filename().string().find(kEnding) == kHashDigits &&
+        lstat(path.c_str(), &status) == 0 && status.st_uid == geteuid()) {
+      newest_first.emplace(status.st_mtime, std::pair(path, status.st_size));
+    }
+  }
+  off_t total = 0;
+  for (const auto& [time, file] : newest_first) {
+    total += file.second;
+    if (total > kMostBytes) unlink(file.first.c_str());
+  }
+}
+
 }  // namespace
 
 ProgramCache::ProgramCache(std::string key) : key_(std::move(key)) {
-  if (const fs::path folder = cache_folder(); !folder.empty()) file_ = folder / hash_of(key_);
+  if (const fs::path folder = cache_folder(); !folder.empty())
+    file_ = folder / (hash_of(key_) + kEnding);
 }
 
 bool ProgramCache::make_folder() const {
@@ -88,6 +114,7 @@ void ProgramCache::write(std::string_view binary) const {
   if (close(file) != 0 || !is_whole || std::rename(draft.c_str(), file_.c_str()) != 0) {
     unlink(draft.c_str());
   }
+  evict(file_.parent_path());
 }
 
 }  // namespace keenpoint::gpu
