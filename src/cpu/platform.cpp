@@ -42,8 +42,9 @@ class CpuPlatform final : public Platform {
 }  // namespace
 
 Platform& cpu_platform() {
-  static CpuPlatform platform;
-  return platform;
+  // Never destroyed, since other threads may still be in calls at exit.
+  static auto* const platform = new CpuPlatform;
+  return *platform;
 }
 
 }  // namespace keenpoint
