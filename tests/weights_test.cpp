@@ -94,6 +94,11 @@ TEST(Weights, NameAWrongTensor) {
                        "two networks");
   expect_refusal_after([](Tensors& all) { all["detector.0.bn.running_var"].values[0] = -1; },
                        "tensor detector.0.bn.running_var holds -1", Naming::rpautrat);
+  expect_refusal_after(
+      [](Tensors& all) {
+        all["detector.0.bn.weight"].values[0] = all["detector.0.bn.running_mean"].values[0] = 1e30F;
+      },
+      "detector.0.bn is too large for f32", Naming::rpautrat);
 }
 
 }  // namespace

@@ -57,6 +57,9 @@ void take_batch_norm(Safetensors& file, const std::string& name, Layer& layer) {
     const double scale = gain[i] / std::sqrt(variance[i] + kEpsilon);
     layer.scale[i] = static_cast<float>(scale);
     layer.shift[i] = static_cast<float>(offset[i] - mean[i] * scale);
+    if (!std::isfinite(layer.scale[i]) || !std::isfinite(layer.shift[i])) {
+      refuse_weights("the batch norm ", name, " is too large for f32");
+    }
   }
 }
 
