@@ -12,7 +12,7 @@ export OCL_ICD_VENDORS ?= $(TOOLS)/opencl/etc/OpenCL/vendors
 endif
 WITH_OPENCV := -DKEENPOINT_OPENCV=$(TOOLS)/opencv
 
-.PHONY: demo test test-arm bench wheel deb lint format clean
+.PHONY: demo test test-arm test-address test-thread fuzz bench wheel deb lint format clean
 
 demo:
 	@scripts/system-packages build tool
@@ -33,6 +33,24 @@ test-arm:
 	cmake --preset arm $(CMAKE_FLAGS)
 	cmake --build --preset arm --parallel $(JOBS)
 	scripts/arm-tests
+
+# A sanitizer has an allocator of its own, and needs more memory and time than the caps allow.
+UNSANITIZED := Limits.*:*MemoryStaysFlat*
+test-thread: UNSANITIZED := $(UNSANITIZED):*Forked*
+test-address test-thread: test-%:
+	@scripts/system-packages build test
+	cmake --preset $* $(CMAKE_FLAGS)
+	cmake --build --preset $* --parallel $(JOBS)
+	KEENPOINT_TEST_DEVICES=cpu KEENPOINT_TEST_SIZES=$${KEENPOINT_TEST_SIZES:-few} \
+	  ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=allocator_may_return_null=1 \
+	  build/$*/bin/keenpoint_tests --gtest_brief=1 --gtest_filter='-$(UNSANITIZED)'
+
+FUZZ_SECONDS := 300
+fuzz:
+	@scripts/system-packages build test fuzz
+	cmake --preset fuzz $(CMAKE_FLAGS)
+	cmake --build --preset fuzz --parallel $(JOBS)
+	cd build/fuzz && bin/keenpoint_weights_fuzzer -max_total_time=$(FUZZ_SECONDS) corpus
 
 bench:
 	@scripts/system-packages build bench python $(if $(HAS_CONDA),,opencv)

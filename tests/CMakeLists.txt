@@ -57,3 +57,8 @@ if(TARGET keenpoint_cli)
   add_dependencies(keenpoint_cli_tests keenpoint_cli)
   add_subdirectory(cli)
 endif()
+
+set(KEENPOINT_SANITIZE "" CACHE STRING "What -fsanitize= gets, for the library")
+if(KEENPOINT_SANITIZE)
+  add_subdirectory(sanitizers)
+endif()
