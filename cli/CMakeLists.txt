@@ -14,8 +14,9 @@ keenpoint_require_module(VIPS vips-cpp>=8.12 libvips-dev)
 keenpoint_require_module(HDF5 hdf5>=1.10.2 libhdf5-dev)
 
 add_executable(keenpoint_cli
-  allocator.cpp arguments.cpp contexts.cpp destination.cpp file.cpp inputs.cpp journal.cpp json.cpp
-  main.cpp operation.cpp pipeline.cpp progress.cpp source.cpp store.cpp text.cpp worker.cpp
+  allocator.cpp arguments.cpp contexts.cpp destination.cpp file.cpp given_points.cpp inputs.cpp
+  journal.cpp json.cpp main.cpp operation.cpp pipeline.cpp progress.cpp source.cpp store.cpp
+  table.cpp text.cpp worker.cpp
 
   formats/colmap.cpp formats/csv.cpp formats/hloc.cpp formats/jsonl.cpp formats/text_builder.cpp
   formats/text_file.cpp

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "command.h"
+#include "operation_options.h"
 #include "request.h"
 #include "text.h"
 
@@ -22,10 +23,6 @@ std::optional<std::pair<int, int>> pair_in(const std::string& text, char separat
     return numbers;
   }
   return std::nullopt;
-}
-
-[[noreturn]] void refuse(const std::string& option, const std::string& text, const char* allowed) {
-  throw CLI::ValidationError(option + " is \"" + text + "\"; allowed: " + allowed);
 }
 
 const PointFormat& format_implied_by(const std::filesystem::path& path) {
@@ -56,13 +53,26 @@ class Parser {
         "  keenpoint fast photo.jpg --draw corners.png > corners.csv\n"
         "  keenpoint canny photos -o edges\n"
         "  keenpoint shi-tomasi --help");
-    add_fast();
-    add_corners("harris", "Harris corners, strongest first", harris_);
-    add_corners("shi-tomasi", "Shi-Tomasi corners (good features), strongest first", shi_tomasi_);
-    add_superpoint();
-    add_canny();
-    add_threshold();
-    add_sobel();
+    add_detector("fast", "FAST-9 corners", "photo.jpg --threshold 30 --draw corners.png", fast_);
+    constexpr const char* kSpaced = "photos --max-points 500 --min-distance 10 -o corners.csv";
+    add_detector("harris", "Harris corners, strongest first", kSpaced, harris_);
+    add_detector("shi-tomasi", "Shi-Tomasi corners (good features), strongest first", kSpaced,
+                 shi_tomasi_);
+    add_detector("orb", "ORB keypoints and descriptors, strongest first",
+                 "photos --cell 32 --per-cell 4 --fallback-threshold 7 -o features.h5", orb_);
+    add_detector("superpoint", "SuperPoint keypoints and descriptors, strongest first",
+                 "photos --weights superpoint.safetensors --max-side 1024 -o features.h5",
+                 superpoint_);
+    add_given_points_command("refine", "Sub-pixel positions of your own points",
+                             "photo.jpg --points tracks.csv", refine_);
+    add_given_points_command("describe-orb", "ORB angles and descriptors of your own points",
+                             "photo.jpg --points tracks.csv -o described.jsonl", describe_orb_);
+    add_picture_command("canny", "Canny edges, white on black",
+                        "photo.jpg --low 50 --high 150 -o edges.png", canny_, "png");
+    add_picture_command("threshold", "A thresholded image, of the input's depth",
+                        "photo.jpg --level otsu -o binary.png", threshold_, "png");
+    add_picture_command("sobel", "Sobel gradients, as a TIFF with the bands gx and gy",
+                        "photo.jpg --size 5 -o gradients.tif", sobel_, "tif");
     add_command("check", "Decode each image, and name those that fail", "photos", decode_only_);
     app_.add_subcommand("devices", "List the devices that --device can name");
   }
@@ -137,7 +147,7 @@ class Parser {
     const auto set = [this](const std::string& text) {
       const auto shard = pair_in(text, '/');
       if (!shard || shard->first < 0 || shard->first >= shard->second) {
-        refuse("--shard", text, "I/N with I from 0 to N - 1");
+        refuse_option("--shard", text, "I/N with I from 0 to N - 1");
       }
       request_.shard = {static_cast<std::size_t>(shard->first),
                         static_cast<std::size_t>(shard->second)};
@@ -151,7 +161,7 @@ class Parser {
     const auto set = [this](const std::string& text) {
       raw_size_ = pair_in(text, 'x');
       if (!raw_size_ || std::min(raw_size_->first, raw_size_->second) < 1) {
-        refuse("--raw", text, "a size such as 1920x1080");
+        refuse_option("--raw", text, "a size such as 1920x1080");
       }
     };
     CLI::Option* raw =
@@ -181,10 +191,13 @@ class Parser {
     parser.add_flag("-q,--quiet", request_.quiet, "Report nothing but errors")->group(kGeneral);
   }
 
-  // For every command that has results.
-  void add_result_options(Command& command, const char* default_ending) {
+  void add_max_side(Command& command) {
     command.add_number("--max-side", request_.max_side, "Shrink a larger image to this first")
         ->check(CLI::Range(1, kMaxSide).description(""));
+  }
+
+  // For every command that has results.
+  void add_result_options(Command& command, const char* default_ending) {
     const auto set_ending = [this](const std::string& text) { ending_ = ending_of("." + text); };
     command.parser()
         .add_option_function<std::string>("--ending", set_ending, "Of the pictures in a folder")
@@ -196,8 +209,8 @@ class Parser {
   }
 
   template <typename Options>
-  Command& add_picture_command(const char* name, const char* summary, const char* example,
-                               const Options& options, const char* default_ending) {
+  void add_picture_command(const char* name, const char* summary, const char* example,
+                           Options& options, const char* default_ending) {
     Command& command = add_command(name, summary, example, options, [this, default_ending] {
       request_.ending = ending_.value_or(default_ending);
     });
@@ -205,12 +218,13 @@ class Parser {
         ->required()
         ->group(kOutputs);
     add_result_options(command, default_ending);
-    return command;
+    add_options(command, options);
+    add_max_side(command);
   }
 
   template <typename Options>
   Command& add_point_command(const char* name, const char* summary, const char* example,
-                             const Options& options) {
+                             Options& options) {
     static constexpr const char* kDrawingEnding = "jpg";
     Command& command = add_command(name, summary, example, options, [this] {
       if (request_.format == nullptr) request_.format = &format_implied_by(request_.points);
@@ -228,17 +242,33 @@ class Parser {
                   "The picture with its points ringed, or a folder for them")
         ->group(kOutputs);
     add_result_options(command, kDrawingEnding);
+    add_options(command, options);
     return command;
   }
 
-  void add_selection(Command& command, Ties& ties, Selection& selection) {
-    command.add_choice("--ties", ties,
-                       {{"last", Ties::last}, {"strict", Ties::strict}, {"all", Ties::all}},
-                       "Which of equal neighbours survive suppression");
-    command.add_number("--max-points", selection.max_points, "Keep the best so many");
-    command.add_number("--min-distance", selection.min_distance,
-                       "Keep points this many pixels apart");
-    command.add_number("--border", selection.border, "Drop points this near the edge");
+  template <typename Options>
+  void add_given_points_command(const char* name, const char* summary, const char* example,
+                                Options& options) {
+    add_point_command(name, summary, example, options)
+        .add_file("--points", request_.given_points, "As CSV, with the columns x and y")
+        ->required();
+  }
+
+  template <typename Options>
+  void add_detector(const char* name, const char* summary, const char* example, Options& options) {
+    Command& command = add_point_command(name, summary, example, options);
+    command.add_file("--avoid", request_.given_points,
+                     "Keep --min-distance from these points: CSV with the columns x and y");
+    add_masks(command);
+    add_max_side(command);
+    CLI::Option* refine =
+        command.parser().add_flag("--refine", request_.refines, "Give sub-pixel positions");
+    command.add_setting("refine", [this] { return request_.refines; });
+    command.add_number("--refine-radius", request_.refining.radius, "Of its window: 1 to 31")
+        ->needs(refine);
+  }
+
+  void add_masks(Command& command) {
     CLI::Option* mask =
         command.add_file("--mask", request_.mask, "Drop points where this image is black");
     command
@@ -249,114 +279,6 @@ class Parser {
     command.add_setting("mask_dir", [this] {
       return request_.mask_folder.empty() ? Setting() : request_.mask_folder.string();
     });
-  }
-
-  static void add_size(Command& command, int& size) {
-    command.add_number("--size", size, "The side of the Sobel filter: 3, 5 or 7");
-  }
-
-  void add_fast() {
-    Command& command = add_point_command("fast", "FAST-9 corners",
-                                         "photo.jpg --threshold 30 --draw corners.png", fast_);
-    command.add_number("--threshold", fast_.threshold,
-                       "The contrast that an arc must exceed, in the pixels' own units");
-    command.parser().add_flag_callback(
-        "--no-nms", [this] { fast_.nms = false; }, "Keep neighbouring corners too");
-    command.add_setting("nms", [this] { return fast_.nms; });
-    add_selection(command, fast_.ties, fast_.selection);
-  }
-
-  void add_corners(const char* name, const char* summary, Corners& corners) {
-    Command& command = add_point_command(
-        name, summary, "photos --max-points 500 --min-distance 10 -o corners.csv", corners);
-    CornerOptions& options = corners.options;
-    command.add_number("--block", options.block, "The side of the summing window: 1 to 15");
-    add_size(command, options.size);
-    if (corners.method == CornerMethod::harris) {
-      command.add_number("-k,--k", options.k, "The weight on the trace: 0 to 1");
-    }
-    CLI::Option* quality = command.add_number(
-        "--quality", options.quality, "The share of the greatest response to exceed: 0 to 1");
-    command.add_number("--threshold", options.threshold, "The response to exceed")
-        ->excludes(quality);
-    add_selection(command, options.ties, options.selection);
-  }
-
-  void add_superpoint() {
-    Command& command = add_point_command(
-        "superpoint", "SuperPoint keypoints and descriptors, strongest first",
-        "photos --weights superpoint.safetensors --max-side 1024 -o features.h5", superpoint_);
-    SuperPointOptions& options = superpoint_.options;
-    command.add_file("--weights", superpoint_.weights, "The network, as safetensors")->required();
-    command.add_number("--threshold", options.threshold, "The score to exceed");
-    command.add_number("--radius", options.radius, "Of the window in which points compete");
-    command.add_number("--rounds", options.rounds, "Of suppression; 0 is until none is left");
-    command.add_choice("--sampling", options.sampling,
-                       {{"legacy", Sampling::legacy}, {"centred", Sampling::centred}},
-                       "Where descriptors are taken; by default, as the weights' matchers expect");
-    add_selection(command, options.ties, options.selection);
-  }
-
-  void add_canny() {
-    Command& command =
-        add_picture_command("canny", "Canny edges, white on black",
-                            "photo.jpg --low 50 --high 150 -o edges.png", canny_, "png");
-    command.add_number("--low", canny_.low, "An edge continues while its gradient is above this");
-    command.add_number("--high", canny_.high, "An edge starts where its gradient is above this");
-    add_size(command, canny_.size);
-    command.add_choice("--norm", canny_.norm, {{"l1", Norm::l1}, {"l2", Norm::l2}},
-                       "The gradient's length");
-  }
-
-  void add_threshold() {
-    Command& command =
-        add_picture_command("threshold", "A thresholded image, of the input's depth",
-                            "photo.jpg --level otsu -o binary.png", threshold_, "png");
-    const auto set_level = [this](const std::string& text) {
-      double level = 0;
-      if (text == "otsu" || text == "triangle") {
-        threshold_.level = text == "otsu" ? LevelMethod::otsu : LevelMethod::triangle;
-      } else if (CLI::detail::lexical_cast(text, level)) {
-        threshold_.level = level;
-      } else {
-        refuse("--level", text, "a number, otsu or triangle");
-      }
-    };
-    threshold_.level = LevelMethod::otsu;
-    command.parser()
-        .add_option_function<std::string>("--level", set_level, "A number, otsu or triangle")
-        ->default_str("otsu");
-    command.add_setting("level", [this]() -> Setting {
-      const auto* method = std::get_if<LevelMethod>(&threshold_.level);
-      if (method == nullptr) return std::get<double>(threshold_.level);
-      return std::string(*method == LevelMethod::otsu ? "otsu" : "triangle");
-    });
-    command.parser().add_option_function<double>(
-        "--max-value", [this](double value) { threshold_.max_value = value; },
-        "What the binary modes write; white by default");
-    command.add_setting("max_value", [this] {
-      return threshold_.max_value ? std::get<double>(*threshold_.max_value) : Setting();
-    });
-    command.add_choice("--mode", threshold_.mode,
-                       {{"binary", ThresholdMode::binary},
-                        {"binary_inv", ThresholdMode::binary_inv},
-                        {"trunc", ThresholdMode::trunc},
-                        {"to_zero", ThresholdMode::to_zero},
-                        {"to_zero_inv", ThresholdMode::to_zero_inv}},
-                       "What pixels above and below the level become");
-  }
-
-  void add_sobel() {
-    Command& command =
-        add_picture_command("sobel", "Sobel gradients, as a TIFF with the bands gx and gy",
-                            "photo.jpg --size 5 -o gradients.tif", sobel_, "tif");
-    add_size(command, sobel_.size);
-    command.add_choice("--border", sobel_.border,
-                       {{"reflect101", Border::reflect101},
-                        {"reflect", Border::reflect},
-                        {"replicate", Border::replicate},
-                        {"constant", Border::zeros}},
-                       "What stands beyond the edge");
   }
 
   CLI::App app_;
@@ -371,7 +293,10 @@ class Parser {
   FastOptions fast_;
   Corners harris_{CornerMethod::harris};
   Corners shi_tomasi_{CornerMethod::shi_tomasi};
+  OrbOptions orb_{.selection = {.max_points = 1000}};
   Learned superpoint_;
+  RefineOptions refine_;
+  DescribeOrbOptions describe_orb_;
   CannyOptions canny_;
   ThresholdOptions threshold_;
   SobelOptions sobel_;

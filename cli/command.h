@@ -10,12 +10,18 @@
 #include <utility>
 #include <vector>
 
+#include "file.h"
 #include "request.h"
 
 namespace keenpoint::cli {
 
 template <typename T>
 using Words = std::vector<std::pair<std::string, T>>;
+
+[[noreturn]] inline void refuse_option(const std::string& option, const std::string& text,
+                                       const char* allowed) {
+  throw CLI::ValidationError(option + " is \"" + text + "\"; allowed: " + allowed);
+}
 
 class Command {
  public:
@@ -38,8 +44,9 @@ class Command {
   template <typename T>
   CLI::Option* add_number(const char* name, std::optional<T>& value, const char* help) {
     const auto set = [&value](T given) { value = given; };
-    return recorded(decimal(parser_.add_option_function<T>(name, set, help)),
-                    [&value] { return value ? setting_of(*value) : Setting(); });
+    CLI::Option* option = decimal(parser_.add_option_function<T>(name, set, help));
+    if (value) option->default_str(std::to_string(*value));
+    return recorded(option, [&value] { return value ? setting_of(*value) : Setting(); });
   }
 
   // The help shows the word for the value that it has now as the default.
@@ -61,7 +68,10 @@ class Command {
 
   // A file whose contents bear on the results.
   CLI::Option* add_file(const char* name, std::filesystem::path& path, const char* help) {
-    return recorded(add_path(name, path, "FILE", help),
+    const auto is_plain = [](const std::string& file) {
+      return std::string(is_stream(file) ? "it is read twice, so it cannot be a pipe" : "");
+    };
+    return recorded(add_path(name, path, "FILE", help)->check(is_plain),
                     [&path] { return path.empty() ? Setting() : path; });
   }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <functional>
+#include <stdexcept>
 #include <system_error>
 #include <utility>
 
@@ -76,6 +77,20 @@ bool File::write(std::string_view bytes) {
 
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail();
+}
+
+std::string read_text(const fs::path& path) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string text = File::to_read(path).read_all();
+  if (text.find('\0') != std::string::npos) {
+    throw std::runtime_error((path.empty() ? "standard input" : path.string()) +
+                             " holds zero bytes, as UTF-16 does; save it as UTF-8 text");
+  }
+  // Files that were joined have one each.
+  for (std::size_t at = 0; (at = text.find(kByteOrderMark, at)) != std::string::npos;) {
+    text.erase(at, kByteOrderMark.size());
+  }
+  return text;
 }
 
 Stamp stamp_of(const fs::path& path) {

@@ -41,6 +41,9 @@ class File {
   std::string action_;
 };
 
+// The text of a file in UTF-8, without byte-order marks. An empty path is standard input.
+std::string read_text(const std::filesystem::path& path);
+
 // Changes when a file does.
 using Stamp = std::uint64_t;
 inline constexpr Stamp kNoStamp = 0;

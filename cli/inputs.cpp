@@ -42,19 +42,11 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 
 template <typename Visit>
 void for_each_line(const fs::path& list, const Visit& visit) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  constexpr std::string_view kBlanks = " \t";
-  const std::string all = File::to_read(list == kStandardInput ? "" : list).read_all();
-  if (all.find('\0') != std::string::npos) {
-    throw std::runtime_error("--list is " + list.string() +
-                             ", which holds zero bytes, as UTF-16 does; save it as UTF-8");
-  }
+  const std::string all = read_text(list == kStandardInput ? "" : list);
   for (std::string_view rest = all; !rest.empty();) {
-    std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    line = line.substr(0, line.find_last_not_of(kBlanks) + 1);
-    if (!line.empty()) visit(line.substr(line.find_first_not_of(kBlanks)));
+    if (!trimmed(line).empty()) visit(trimmed(line));
   }
 }
 

@@ -1,6 +1,8 @@
 #include "operation.h"
 
 #include <algorithm>
+#include <cmath>
+#include <stdexcept>
 #include <utility>
 
 #include "text.h"
@@ -10,8 +12,7 @@ namespace {
 
 using MaxSide = std::optional<int>;
 
-constexpr Column kScore{"score", "scores",
-                        [](const Keypoints& points, std::size_t i) { return points.score[i]; }};
+constexpr Extras kOrbExtras{.level = true, .angle = true, .binary_descriptors = true};
 
 Image grey_of(Context& context, const Image& image) {
   if (image.shape.channels == 1) return image;
@@ -35,78 +36,144 @@ std::pair<double, double> shrinkage_of(Shape shape, MaxSide max_side) {
   return {1.0 * shape.width / small.width, 1.0 * shape.height / small.height};
 }
 
+Outcome outcome_of(Features features) {
+  const Keypoints& points = features.points;
+  const std::string kept =
+      points.size() < points.found ? std::to_string(points.size()) + " of " : "";
+  return {kept + count_of(points.found, "point"), std::move(features)};
+}
+
+Selection within(const Scene& scene, Selection selection) {
+  selection.mask = scene.mask;
+  if (scene.given != nullptr) selection.avoid = scene.given->xy;
+  return selection;
+}
+
 // `find` takes a context and a scene, and returns points in the scene's coordinates.
 template <typename Find>
-Operation detector(MaxSide max_side, const Find& find) {
-  const auto apply = [=](Context& context, const Scene& scene) {
+Operation detector(const Request& request, double level_scale, const Find& find) {
+  return {[=, &request](Context& context, const Scene& scene) {
     Keypoints points = find(context, scene);
-    const std::string kept =
-        points.size() < points.found ? std::to_string(points.size()) + " of " : "";
-    const auto [along_x, along_y] = shrinkage_of(scene.pixels.shape, max_side);
-    return Outcome{kept + count_of(points.found, "point"), std::move(points),
-                   (along_x + along_y) / 2};
-  };
-  return {.apply = apply, .columns = {kScore}};
+    if (request.refines) refine(context, scene.pixels, points.xy, points.xy, request.refining);
+    const auto [along_x, along_y] = shrinkage_of(scene.pixels.shape, request.max_side);
+    return outcome_of({std::move(points), (along_x + along_y) / 2, level_scale});
+  }};
 }
 
-// As with SuperPoint's own `max_side`, the points, `min_distance` and the mask are in the pixels of
-// the original.
+// As with SuperPoint's own `max_side`, the points and the selection are in the original's pixels.
+template <typename Detect>
+Keypoints detect_shrunk(Context& context, const Scene& scene, Selection selection, MaxSide max_side,
+                        const Detect& detect) {
+  const Shape shape = scene.pixels.shape;
+  Scene small{shrunk(context, scene.pixels, max_side)};
+  if (small.pixels.shape == shape) return detect(scene.pixels, within(scene, selection));
+
+  if (scene.mask) {
+    // Only what is wholly admitted, so that no point lands outside the mask.
+    small.mask = shrunk(context, *scene.mask, max_side);
+    threshold(context, *small.mask, *small.mask, {.level = 254.0});
+  }
+  Keypoints avoided;
+  if (scene.given != nullptr) {
+    for (const Point point : scene.given->xy) {
+      avoided.xy.push_back(unshrink(point, shape, small.pixels.shape));
+    }
+    small.given = &avoided;
+  }
+  const auto [along_x, along_y] = shrinkage_of(shape, max_side);
+  const double least = std::min(along_x, along_y);
+  selection.min_distance /= least;
+  if (selection.cell > 0) {
+    selection.cell = std::max(static_cast<int>(std::lround(*selection.cell / least)), 1);
+  }
+
+  Keypoints points = detect(small.pixels, within(small, selection));
+  for (Point& point : points.xy) point = unshrink(point, small.pixels.shape, shape);
+  return points;
+}
+
 template <typename Options>
 Operation classical(void (*detect)(Context&, const ImageView&, const PointsOutput&, const Options&),
-                    const Options& options, MaxSide max_side) {
-  return detector(max_side, [=](Context& context, const Scene& scene) {
-    const Image image = shrunk(context, scene.pixels, max_side);
-    const bool is_shrunk = image.shape != scene.pixels.shape;
-    std::optional<Image> mask = scene.mask;
-    if (mask && is_shrunk) {
-      // Only what is wholly admitted, so that no point lands outside the mask.
-      mask = shrunk(context, *mask, max_side);
-      threshold(context, *mask, *mask, {.level = 254.0});
-    }
-    const auto [along_x, along_y] = shrinkage_of(scene.pixels.shape, max_side);
-    Options fitted = options;
-    fitted.selection.mask = mask;
-    fitted.selection.min_distance /= std::min(along_x, along_y);
-
-    Keypoints points;
-    detect(context, image, points, fitted);
-    if (is_shrunk) {
-      for (Point& point : points.xy) point = unshrink(point, image.shape, scene.pixels.shape);
-    }
-    return points;
+                    const Options& options, const Request& request) {
+  const MaxSide max_side = request.max_side;
+  Operation operation = detector(request, options.scale, [=](Context& context, const Scene& scene) {
+    return detect_shrunk(context, scene, options.selection, max_side,
+                         [&](const Image& image, const Selection& selection) {
+                           Options own = options;
+                           own.selection = selection;
+                           Keypoints points;
+                           detect(context, image, points, own);
+                           return points;
+                         });
   });
+  operation.extras.level = options.levels > 1;
+  return operation;
 }
 
-Operation make(DecodeOnly /*unused*/, MaxSide /*unused*/) {
+Operation make(DecodeOnly /*unused*/, const Request& /*unused*/) {
   return {[](Context&, const Scene&) { return Outcome{"readable"}; }};
 }
 
-Operation make(const FastOptions& options, MaxSide max_side) {
-  return classical(fast, options, max_side);
+Operation make(const FastOptions& options, const Request& request) {
+  return classical(fast, options, request);
 }
 
-Operation make(const Corners& corners, MaxSide max_side) {
-  return corners.method == CornerMethod::harris ? classical(harris, corners.options, max_side)
-                                                : classical(shi_tomasi, corners.options, max_side);
+Operation make(const Corners& corners, const Request& request) {
+  return corners.method == CornerMethod::harris ? classical(harris, corners.options, request)
+                                                : classical(shi_tomasi, corners.options, request);
 }
 
-Operation make(const Learned& learned, MaxSide max_side) {
+Operation make(const OrbOptions& options, const Request& request) {
+  return {classical(orb, options, request).apply, kOrbExtras};
+}
+
+Operation make(const Learned& learned, const Request& request) {
   const SuperPoint weights(learned.weights);
-  Operation operation = detector(max_side, [=](Context& context, const Scene& scene) {
+  const MaxSide max_side = request.max_side;
+  Operation operation = detector(request, 1, [=](Context& context, const Scene& scene) {
     SuperPointOptions options = learned.options;
     options.max_side = max_side;
-    options.selection.mask = scene.mask;
+    options.selection = within(scene, options.selection);
     Keypoints points;
     superpoint(context, weights, scene.pixels, points, options);
     return points;
   });
-  operation.descriptor_size = kDescriptorSize;
+  operation.extras.descriptors = true;
   operation.is_heavy = true;
   return operation;
 }
 
-Operation make(const CannyOptions& options, MaxSide max_side) {
+Operation make(const RefineOptions& options, const Request& /*unused*/) {
   return {[=](Context& context, const Scene& scene) {
+    Keypoints points{scene.given->xy, scene.given->score, scene.given->size()};
+    refine(context, scene.pixels, points.xy, points.xy, options);
+    return outcome_of({std::move(points)});
+  }};
+}
+
+Operation make(const DescribeOrbOptions& options, const Request& /*unused*/) {
+  const auto apply = [=](Context& context, const Scene& scene) {
+    const Keypoints& given = *scene.given;
+    Keypoints points{given.xy, given.score, given.size(), {}, given.level};
+    points.level.resize(given.size());
+    points.angle.resize(given.size());
+    points.binary_descriptors.resize(given.size() * kBinaryDescriptorSize);
+    describe_orb(context, scene.pixels, {given.xy, given.level, given.angle},
+                 {points.binary_descriptors, points.angle}, options);
+    // Its descriptor of zeros would match every other such point's.
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (!std::isnan(points.angle[i])) continue;
+      throw std::runtime_error("the point (" + fixed(points.xy[i].x, 2) + ", " +
+                               fixed(points.xy[i].y, 2) + ") lies outside the image, which is " +
+                               size_text(scene.pixels.shape));
+    }
+    return outcome_of({std::move(points), 1, options.scale});
+  };
+  return {apply, kOrbExtras};
+}
+
+Operation make(const CannyOptions& options, const Request& request) {
+  return {[=, max_side = request.max_side](Context& context, const Scene& scene) {
     const Image grey = grey_of(context, shrunk(context, scene.pixels, max_side));
     const Image edges(PixelType::u8, grey.shape);
     canny(context, grey, edges, options);
@@ -114,8 +181,8 @@ Operation make(const CannyOptions& options, MaxSide max_side) {
   }};
 }
 
-Operation make(const ThresholdOptions& options, MaxSide max_side) {
-  return {[=](Context& context, const Scene& scene) {
+Operation make(const ThresholdOptions& options, const Request& request) {
+  return {[=, max_side = request.max_side](Context& context, const Scene& scene) {
     const Image grey = grey_of(context, shrunk(context, scene.pixels, max_side));
     Outcome outcome{.summary = "threshold", .picture = Image(grey.type, grey.shape)};
     ThresholdOptions fixed = options;
@@ -133,8 +200,8 @@ Operation make(const ThresholdOptions& options, MaxSide max_side) {
   }};
 }
 
-Operation make(const SobelOptions& options, MaxSide max_side) {
-  return {[=](Context& context, const Scene& scene) {
+Operation make(const SobelOptions& options, const Request& request) {
+  return {[=, max_side = request.max_side](Context& context, const Scene& scene) {
     const Image image = shrunk(context, scene.pixels, max_side);
     const Shape shape = image.shape;
     const Image planes(sobel_type(options.size, image.type), {shape.width, shape.height, 1, 2});
@@ -148,8 +215,7 @@ Operation make(const SobelOptions& options, MaxSide max_side) {
 }  // namespace
 
 Operation operation_of(const Request& request) {
-  return std::visit([&](const auto& options) { return make(options, request.max_side); },
-                    request.operation);
+  return std::visit([&](const auto& options) { return make(options, request); }, request.operation);
 }
 
 }  // namespace keenpoint::cli

@@ -4,7 +4,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "formats/format.h"
 #include "keenpoint/context.h"
@@ -14,13 +13,13 @@ namespace keenpoint::cli {
 
 struct Scene {
   Image pixels;
-  std::optional<Image> mask{};  // Of the same size, and 0 or 255.
+  std::optional<Image> mask{};       // Of the same size, and 0 or 255.
+  const Keypoints* given = nullptr;  // The user's points, if the request has a file of them.
 };
 
 struct Outcome {
   std::string summary;
-  Keypoints points{};    // In the scene's coordinates.
-  double shrinkage = 1;  // As in Record.
+  Features features{};
   std::optional<Image> picture{};
   bool is_bilevel = false;  // The picture is u8, and 0 or 255.
 };
@@ -28,12 +27,12 @@ struct Outcome {
 struct Operation {
   // Several threads may call it at once, each with its own context.
   std::function<Outcome(Context&, const Scene&)> apply;
-  std::vector<Column> columns{};
-  std::size_t descriptor_size = 0;
+  Extras extras{};
   // Whether it takes so much longer than decoding that a GPU pays.
   bool is_heavy = false;
 };
 
+// The request outlives the result.
 Operation operation_of(const Request& request);
 
 }  // namespace keenpoint::cli

@@ -74,7 +74,7 @@ class Pipeline {
       is_abandoned_ = store_.is_abandoned();
       last_summary_ = work.summary;
       milliseconds_ += work.milliseconds;
-      if (work.product->record) points_ += work.product->record->points.size();
+      if (work.product->record) points_ += work.product->record->features.points.size();
       progress_.count(&Tally::done);
     } else {
       store_.keep_finished(item.name);
@@ -107,13 +107,12 @@ class Pipeline {
   Source source_{request_, inputs_};
   Destination destination_{request_, inputs_};
   const Operation operation_ = operation_of(request_);
-  const Layout layout_{operation_.columns, operation_.descriptor_size, inputs_.is_single,
-                       settings_of(request_)};
+  const Layout layout_{operation_.extras, inputs_.is_single, settings_of(request_)};
   const int threads_ = threads_of(request_);
   const int workers_ = std::clamp<std::size_t>(source_.size().value_or(threads_), 1, threads_);
   Contexts contexts_{request_.device, operation_.is_heavy, workers_, threads_};
   Store store_{request_, inputs_, destination_, layout_};
-  const Worker worker_{request_, operation_, layout_, destination_, store_, contexts_};
+  const Worker worker_{request_, inputs_, operation_, layout_, destination_, store_, contexts_};
   Progress progress_{request_, source_.size()};
 
   std::atomic<bool> is_abandoned_ = false;

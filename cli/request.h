@@ -29,8 +29,9 @@ struct Learned {
   SuperPointOptions options{};
 };
 
-using OperationOptions = std::variant<DecodeOnly, FastOptions, Corners, Learned, CannyOptions,
-                                      ThresholdOptions, SobelOptions>;
+using OperationOptions =
+    std::variant<DecodeOnly, FastOptions, Corners, OrbOptions, Learned, RefineOptions,
+                 DescribeOrbOptions, CannyOptions, ThresholdOptions, SobelOptions>;
 
 struct Shard {
   std::size_t index = 0;
@@ -53,6 +54,9 @@ struct Request {
   std::optional<int> max_side;
   std::filesystem::path mask;
   std::filesystem::path mask_folder;
+  std::filesystem::path given_points;  // For a detector to avoid, or else to refine or describe.
+  bool refines = false;                // What a detector finds.
+  RefineOptions refining;
 
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path list;

@@ -46,12 +46,22 @@ std::string zero_padded(std::size_t number) {
   return std::string(kDigits - std::min(kDigits, digits.size()), '0') + digits;
 }
 
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t";
+  text = text.substr(0, text.find_last_not_of(kBlanks) + 1);
+  return text.substr(std::min(text.find_first_not_of(kBlanks), text.size()));
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), g_ascii_tolower);
+  return lower;
+}
+
 std::string ending_of(std::string_view name) {
   const std::size_t dot = name.find_last_of("./");
   if (dot == std::string_view::npos || name[dot] != '.') return "";
-  std::string ending(name.substr(dot + 1));
-  std::ranges::transform(ending, ending.begin(), g_ascii_tolower);
-  return ending;
+  return lower_case(name.substr(dot + 1));
 }
 
 }  // namespace keenpoint::cli

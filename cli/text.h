@@ -22,6 +22,11 @@ std::string fixed(double number, int decimals);
 // With six digits or more, so that names sort by it.
 std::string zero_padded(std::size_t number);
 
+// Without the spaces and tabs around it.
+std::string_view trimmed(std::string_view text);
+
+std::string lower_case(std::string_view text);
+
 // In lower case and without the dot; empty if the name has none.
 std::string ending_of(std::string_view name);
 

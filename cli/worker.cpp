@@ -21,11 +21,12 @@ class BadOption : public std::runtime_error {
 };
 
 // The library refuses a bad option and an unfit image alike. A plain image tells them apart.
-void check_options(Context& context, const Operation& operation, PixelType type) {
-  const Image plain(type, {64, 64});
+void check_options(Context& context, const Operation& operation, const Scene& scene) {
+  const Keypoints none;
+  const Image plain(scene.pixels.type, {64, 64});
   std::fill_n(plain.row<char>(0), plain.strides.image, 0);
   try {
-    operation.apply(context, {plain});
+    operation.apply(context, {.pixels = plain, .given = scene.given != nullptr ? &none : nullptr});
   } catch (const InvalidType&) {
     return;
   } catch (const InvalidArgument& error) {
@@ -48,8 +49,9 @@ double median_milliseconds(const std::function<void()>& call) {
 
 }  // namespace
 
-Worker::Worker(const Request& request, const Operation& operation, const Layout& layout,
-               const Destination& destination, const Store& store, Contexts& contexts)
+Worker::Worker(const Request& request, const Inputs& inputs, const Operation& operation,
+               const Layout& layout, const Destination& destination, const Store& store,
+               Contexts& contexts)
     : request_(request),
       operation_(operation),
       layout_(layout),
@@ -57,8 +59,9 @@ Worker::Worker(const Request& request, const Operation& operation, const Layout&
       store_(store),
       contexts_(contexts),
       reading_(request.reading) {
-  reading_.keeps_colour = request.format != nullptr && destination.has_pictures();
+  if (request.format != nullptr && destination.has_pictures()) reading_.planes = Planes::both;
   if (!request.mask.empty()) common_mask_ = read_mask(request.mask, reading_);
+  if (!request.given_points.empty()) given_.emplace(request.given_points, inputs.names);
 }
 
 Work Worker::operator()(Item item) const {
@@ -90,14 +93,15 @@ void Worker::produce(Work& work) const {
   const Picture picture =
       item.frame ? Picture{*item.frame, *item.frame} : read_picture(item.path, reading_);
   const Shape shape = picture.pixels.shape;
-  Outcome outcome = apply({picture.pixels, mask_for(item, shape)}, work.milliseconds);
+  const Scene scene{picture.pixels, mask_for(item, shape),
+                    given_ ? &given_->of(item.name) : nullptr};
+  Outcome outcome = apply(scene, work.milliseconds);
   work.summary = size_text(shape) + ": " + outcome.summary;
 
   if (destination_.has_pictures()) product.picture = encode_picture(outcome, picture);
   if (request_.format != nullptr) {
-    Record& record =
-        product.record.emplace(Record{as_utf8(item.name), shape, outcome.shrinkage,
-                                      picture.focal_length_35mm, std::move(outcome.points)});
+    Record& record = product.record.emplace(
+        Record{as_utf8(item.name), shape, picture.focal_length_35mm, std::move(outcome.features)});
     if (const auto to_text = request_.format->to_text) record.text = to_text(record, layout_);
   }
   work.product = std::move(product);
@@ -124,7 +128,7 @@ Outcome Worker::apply(const Scene& scene, double& milliseconds) const {
     }
     return outcome;
   } catch (const InvalidArgument&) {
-    check_options(*context, operation_, scene.pixels.type);
+    check_options(*context, operation_, scene);
     throw;
   }
 }
@@ -132,7 +136,7 @@ Outcome Worker::apply(const Scene& scene, double& milliseconds) const {
 std::string Worker::encode_picture(const Outcome& outcome, const Picture& picture) const {
   const std::string& ending = destination_.picture_ending();
   const Image image =
-      outcome.picture ? *outcome.picture : draw_points(picture.colour, outcome.points);
+      outcome.picture ? *outcome.picture : draw_points(picture.colour, outcome.features);
   return outcome.is_bilevel && ending == "png" ? encode_bilevel_png(image, layout_.settings)
                                                : encode(image, ending, layout_.settings);
 }

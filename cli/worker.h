@@ -6,6 +6,7 @@
 
 #include "contexts.h"
 #include "destination.h"
+#include "given_points.h"
 #include "operation.h"
 #include "source.h"
 #include "store.h"
@@ -22,8 +23,9 @@ struct Work {
 
 class Worker {
  public:
-  Worker(const Request& request, const Operation& operation, const Layout& layout,
-         const Destination& destination, const Store& store, Contexts& contexts);
+  Worker(const Request& request, const Inputs& inputs, const Operation& operation,
+         const Layout& layout, const Destination& destination, const Store& store,
+         Contexts& contexts);
 
   // What is wrong with this image alone becomes the item's failure. What would be wrong with every
   // image, such as an option or the device, is thrown.
@@ -43,6 +45,7 @@ class Worker {
   Contexts& contexts_;
   ReadOptions reading_;
   std::optional<Image> common_mask_;
+  std::optional<GivenPoints> given_;
 };
 
 }  // namespace keenpoint::cli

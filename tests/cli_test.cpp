@@ -102,6 +102,7 @@ class Tool : public testing::Test {
 
   static void save_example_inputs() {
     if (data_folder()) fs::create_symlink(test_weights(), "superpoint.safetensors");
+    std::ofstream("tracks.csv") << "x,y\n40,50\n";
     fs::create_directory("photos");
     for (const char* name : {"photo.jpg", "photos/1.jpg", "photos/2.jpg"}) {
       load("photo.png").crop(280, 200, 160, 120).write_to_file(name);
@@ -304,7 +305,8 @@ TEST_F(Tool, LosesNoFile) {
 TEST_F(Tool, RunsTheExamplesInItsHelp) {
   save_example_inputs();
   for (const std::string command :
-       {"", "fast", "harris", "shi-tomasi", "superpoint", "canny", "threshold", "sobel", "check"}) {
+       {"", "fast", "harris", "shi-tomasi", "orb", "superpoint", "refine", "describe-orb", "canny",
+        "threshold", "sobel", "check"}) {
     const std::string help = succeed(command + " --help");
     const std::string prefix = "\n  keenpoint ";
     int examples = 0;

@@ -104,9 +104,25 @@ double focal_length_of(const Record& record) {
   return record.focal_length_35mm * std::hypot(width, height) / std::hypot(36, 24);
 }
 
+std::vector<float> keypoint_rows(const Features& features, bool has_shapes) {
+  const std::vector<Point>& xy = features.points.xy;
+  std::vector<float> rows(xy.size() * (has_shapes ? 4 : 2));
+  auto cell = rows.begin();
+  for (std::size_t i = 0; i < xy.size(); ++i) {
+    // COLMAP's origin is the corner of the first pixel, and ours is its centre.
+    *cell++ = xy[i].x + 0.5F;
+    *cell++ = xy[i].y + 0.5F;
+    if (!has_shapes) continue;
+    *cell++ = features.scale(i);
+    *cell++ = features.radians(i);
+  }
+  return rows;
+}
+
 class ColmapFile : public PointWriter {
  public:
-  ColmapFile(const std::filesystem::path& path, const Layout& layout) : database_(path) {
+  ColmapFile(const std::filesystem::path& path, const Layout& layout)
+      : database_(path), has_shapes_(layout.extras.level) {
     database_.run_script(kStart);
     database_.run("INSERT INTO keenpoint VALUES (?)", layout.settings);
   }
@@ -119,11 +135,10 @@ class ColmapFile : public PointWriter {
                   shape.height, as_bytes(std::span(camera)), record.focal_length_35mm > 0 ? 1 : 0);
     database_.run("INSERT INTO images VALUES (?1, ?2, ?1)", id, record.name);
 
-    // COLMAP's origin is the corner of the first pixel, and ours is its centre.
-    std::vector<Point> xy = record.points.xy;
-    for (Point& point : xy) point = {point.x + 0.5F, point.y + 0.5F};
-    database_.run("INSERT INTO keypoints VALUES (?, ?, 2, ?)", id, std::ssize(xy),
-                  as_bytes(std::span(xy)));
+    const std::vector<float> rows = keypoint_rows(record.features, has_shapes_);
+    database_.run("INSERT INTO keypoints VALUES (?, ?, ?, ?)", id,
+                  std::ssize(record.features.points), has_shapes_ ? 4 : 2,
+                  as_bytes(std::span(rows)));
     return {.start = static_cast<std::uint64_t>(id)};
   }
 
@@ -153,6 +168,7 @@ class ColmapFile : public PointWriter {
 
  private:
   Database database_;
+  bool has_shapes_;
   std::int64_t last_id_ = 0;
   bool has_part_ = false;
 };

@@ -16,21 +16,40 @@ std::string as_cell(const std::string& name) {
   return quoted + '"';
 }
 
+void write_hex(TextBuilder& text, std::span<const std::uint8_t, kBinaryDescriptorSize> bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::array<char, std::size_t{2} * kBinaryDescriptorSize> digits{};
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    digits[2 * i] = kDigits[bytes[i] / 16];
+    digits[2 * i + 1] = kDigits[bytes[i] % 16];
+  }
+  text << std::string_view(digits.data(), digits.size());
+}
+
 std::string to_text(const Record& record, const Layout& layout) {
   const std::string first_cell = layout.is_single ? "" : as_cell(record.name) + ",";
-  const Keypoints& points = record.points;
+  const Keypoints& points = record.features.points;
+  const Extras extras = layout.extras;
   TextBuilder text;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    text << first_cell << points.xy[i].x << ',' << points.xy[i].y;
-    for (const Column& column : layout.columns) text << ',' << column.value(points, i);
+    text << first_cell << points.xy[i].x << ',' << points.xy[i].y << ',' << points.score[i];
+    if (extras.level) text << ',' << static_cast<float>(points.level[i]);
+    if (extras.angle) text << ',' << points.angle[i];
+    if (extras.binary_descriptors) {
+      write_hex(text << ',', std::span(points.binary_descriptors)
+                                 .subspan(i * kBinaryDescriptorSize)
+                                 .first<kBinaryDescriptorSize>());
+    }
     text << '\n';
   }
   return text.str();
 }
 
 std::unique_ptr<PointWriter> create(const std::filesystem::path& path, const Layout& layout) {
-  std::string header = layout.is_single ? "x,y" : "image,x,y";
-  for (const Column& column : layout.columns) header.append(",").append(column.name);
+  std::string header = layout.is_single ? "x,y,score" : "image,x,y,score";
+  if (layout.extras.level) header += ",level";
+  if (layout.extras.angle) header += ",angle";
+  if (layout.extras.binary_descriptors) header += ",binary_descriptor";
   return create_text_file(path, header + "\n");
 }
 

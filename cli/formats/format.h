@@ -9,21 +9,21 @@
 #include <string_view>
 #include <vector>
 
-#include "keenpoint/keypoints.h"
+#include "image_features.h"
 
 namespace keenpoint::cli {
 
-// A number that each point has besides its position.
-struct Column {
-  const char* name;
-  const char* hloc_name;
-  float (*value)(const Keypoints& points, std::size_t index);
+// What each point has besides its position and its score.
+struct Extras {
+  bool level = false;
+  bool angle = false;  // Only with a level.
+  bool descriptors = false;
+  bool binary_descriptors = false;
 };
 
 // What all the images of a run have in common.
 struct Layout {
-  std::vector<Column> columns;
-  std::size_t descriptor_size = 0;
+  Extras extras;
   bool is_single = false;
   std::string settings{};  // As JSON.
 };
@@ -32,9 +32,8 @@ struct Layout {
 struct Record {
   std::string name;  // In UTF-8.
   Shape shape;
-  double shrinkage = 1;  // The image's pixels to one of those that the detector saw.
   double focal_length_35mm = 0;
-  Keypoints points{};
+  Features features{};
   std::string text{};  // From the format's `to_text`.
 };
 

@@ -21,6 +21,10 @@ constexpr const char* kUncertainty = "uncertainty";
 // hloc expects a point to be off by this many of the pixels that the detector saw.
 constexpr double kDetectionNoise = 2;
 
+// hloc's matchers take the product of two descriptors of unit length. For 256 of these values, that
+// is 1 less their Hamming distance over 128.
+constexpr std::array kValueOfBit{-1.0F / 16, 1.0F / 16};
+
 // HDF5's own cache would grow with the number of images, to hundreds of megabytes.
 constexpr std::size_t kMetadataCacheBytes = 128 << 10;
 
@@ -126,14 +130,15 @@ double read_uncertainty(hid_t group) {
 }
 
 // hloc has a column for each point. A few points are taken at a time, to stay in the cache.
-void transpose(const std::vector<float>& descriptors, std::size_t size, std::vector<float>& out) {
+template <typename Value>
+void fill_columns(std::vector<float>& out, std::size_t rows, std::size_t count,
+                  const Value& value_of) {
   constexpr std::size_t kStep = 16;
-  const std::size_t count = descriptors.size() / size;
-  out.resize(descriptors.size());
+  out.resize(rows * count);
   for (std::size_t first = 0; first < count; first += kStep) {
     const std::size_t end = std::min(first + kStep, count);
-    for (std::size_t j = 0; j < size; ++j) {
-      for (std::size_t i = first; i < end; ++i) out[j * count + i] = descriptors[i * size + j];
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (std::size_t i = first; i < end; ++i) out[row * count + i] = value_of(i, row);
     }
   }
 }
@@ -153,20 +158,23 @@ class HlocFile : public PointWriter {
   }
 
   Extent add(const Record& record) override {
-    const Keypoints& points = record.points;
+    const Features& features = record.features;
+    const Keypoints& points = features.points;
     const hsize_t count = points.size();
     Handle group = create_group(record.name);
     write_array(group, kKeypoints, {count, 2}, H5T_NATIVE_FLOAT, points.xy.data());
-    write_uncertainty(group, kDetectionNoise * record.shrinkage);
-    for (const Column& column : layout_.columns) {
+    write_uncertainty(group, kDetectionNoise * features.shrinkage);
+    write_array(group, "scores", {count}, H5T_NATIVE_FLOAT, points.score.data());
+    if (layout_.extras.level) {
+      write_array(group, "levels", {count}, H5T_NATIVE_INT32, points.level.data());
       values_.resize(count);
-      for (std::size_t i = 0; i < count; ++i) values_[i] = column.value(points, i);
-      write_array(group, column.hloc_name, {count}, H5T_NATIVE_FLOAT, values_.data());
+      for (std::size_t i = 0; i < count; ++i) values_[i] = features.scale(i);
+      write_array(group, "scales", {count}, H5T_NATIVE_FLOAT, values_.data());
     }
-    if (const hsize_t rows = layout_.descriptor_size; rows > 0) {
-      transpose(points.descriptors, rows, values_);
-      write_array(group, "descriptors", {rows, count}, H5T_NATIVE_FLOAT, values_.data());
+    if (layout_.extras.angle) {
+      write_array(group, "oris", {count}, H5T_NATIVE_FLOAT, points.angle.data());
     }
+    write_descriptors(group, points);
     const std::array<std::int64_t, 2> size{record.shape.width, record.shape.height};
     write_array(group, "image_size", {size.size()}, H5T_NATIVE_INT64, size.data());
     group.close();
@@ -190,6 +198,26 @@ class HlocFile : public PointWriter {
   void close() override { file_.close(); }
 
  private:
+  void write_descriptors(hid_t group, const Keypoints& points) {
+    const hsize_t count = points.size();
+    const auto write = [&](hsize_t rows, const auto& value_of) {
+      fill_columns(values_, rows, count, value_of);
+      write_array(group, "descriptors", {rows, count}, H5T_NATIVE_FLOAT, values_.data());
+    };
+    if (layout_.extras.descriptors) {
+      write(kDescriptorSize, [&](std::size_t i, std::size_t row) {
+        return points.descriptors[i * kDescriptorSize + row];
+      });
+    }
+    if (!layout_.extras.binary_descriptors) return;
+    const std::uint8_t* bytes = points.binary_descriptors.data();
+    write_array(group, "binary_descriptors", {count, kBinaryDescriptorSize}, H5T_NATIVE_UINT8,
+                bytes);
+    write(hsize_t{8} * kBinaryDescriptorSize, [&](std::size_t i, std::size_t bit) {
+      return kValueOfBit[bytes[i * kBinaryDescriptorSize + bit / 8] >> bit % 8 & 1];
+    });
+  }
+
   Handle create_group(const std::string& name) {
     return H5Gcreate2(file_, name.c_str(), links_, H5P_DEFAULT, H5P_DEFAULT);
   }

@@ -18,9 +18,21 @@ void write_array(TextBuilder& text, std::size_t size, const WriteElement& write_
   text << ']';
 }
 
+template <typename T>
+void write_numbers(TextBuilder& text, std::span<const T> values) {
+  write_array(text, values.size(), [&](std::size_t i) { text << static_cast<float>(values[i]); });
+}
+
+template <typename T>
+void write_rows(TextBuilder& text, const std::vector<T>& values, std::size_t width) {
+  write_array(text, values.size() / width, [&](std::size_t i) {
+    write_numbers(text, std::span(values).subspan(i * width, width));
+  });
+}
+
 // Not through a JSON tree, which would widen each f32 and take longer than the detector.
 std::string to_text(const Record& record, const Layout& layout) {
-  const Keypoints& points = record.points;
+  const Keypoints& points = record.features.points;
   TextBuilder text;
   const auto key = [&](std::string_view name) -> TextBuilder& {
     return text << ",\"" << name << "\":";
@@ -32,14 +44,13 @@ std::string to_text(const Record& record, const Layout& layout) {
   write_array(key("xy"), points.size(), [&](std::size_t i) {
     text << '[' << points.xy[i].x << ',' << points.xy[i].y << ']';
   });
-  for (const Column& column : layout.columns) {
-    write_array(key(column.name), points.size(),
-                [&](std::size_t i) { text << column.value(points, i); });
-  }
-  if (const std::size_t size = layout.descriptor_size; size > 0) {
-    write_array(key("descriptors"), points.size(), [&](std::size_t i) {
-      write_array(text, size, [&](std::size_t j) { text << points.descriptors[i * size + j]; });
-    });
+  const Extras extras = layout.extras;
+  write_numbers(key("score"), std::span(points.score));
+  if (extras.level) write_numbers(key("level"), std::span(points.level));
+  if (extras.angle) write_numbers(key("angle"), std::span(points.angle));
+  if (extras.descriptors) write_rows(key("descriptors"), points.descriptors, kDescriptorSize);
+  if (extras.binary_descriptors) {
+    write_rows(key("binary_descriptors"), points.binary_descriptors, kBinaryDescriptorSize);
   }
   key("keenpoint") << layout.settings << "}\n";
   return text.str();

@@ -125,9 +125,9 @@ Picture read_picture(const std::filesystem::path& path, const ReadOptions& optio
   with_vips([&] {
     const VImage header = open_header(source, options);
     const int orientation = options.upright ? vips_image_get_orientation(header.get_image()) : 1;
-    const bool is_luma = has_luma(header);
+    const bool is_luma = options.planes != Planes::colour && has_luma(header);
     picture.pixels = turn(is_luma ? decode_luma(source) : decode(header), orientation);
-    if (options.keeps_colour) {
+    if (options.planes != Planes::luma) {
       picture.colour = is_luma ? turn(decode(header), orientation) : picture.pixels;
     }
     picture.focal_length_35mm = focal_length_35mm(header);
@@ -137,7 +137,7 @@ Picture read_picture(const std::filesystem::path& path, const ReadOptions& optio
 
 Image read_mask(const std::filesystem::path& path, ReadOptions options) {
   try {
-    options.keeps_colour = true;
+    options.planes = Planes::colour;
     const Image colour = read_picture(path, options).colour;
     Image mask;
     with_vips([&] { mask = render((wrap(colour) != 0).bandor()); });

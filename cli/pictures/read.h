@@ -9,15 +9,18 @@
 
 namespace keenpoint::cli {
 
+// What to decode of a JPEG. Any other file has only its own colours.
+enum class Planes { luma, colour, both };
+
 struct ReadOptions {
   bool upright = true;  // Turned by the EXIF tag, as a viewer shows it.
   std::int64_t max_pixels = std::int64_t{1} << 28;
-  bool keeps_colour = false;
+  Planes planes = Planes::luma;
 };
 
 // Images have one channel or three (RGB), and the file's own type.
 struct Picture {
-  Image pixels;                  // Of a JPEG, the luma alone.
+  Image pixels;                  // Of a JPEG, the luma if that was asked for.
   Image colour{};                // The file's own colours, if they were asked for.
   double focal_length_35mm = 0;  // From EXIF, or 0.
 };

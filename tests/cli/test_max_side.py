@@ -1,5 +1,7 @@
 """Shrinking, on a picture whose pixels are blocks of 3x3, so that the small one is known."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 
@@ -25,6 +27,17 @@ def test_points_distances_and_masks_are_in_the_pixels_of_the_original():
     assert len(expected) > 10
     assert line["xy"] == (expected.xy * 3 + 1).tolist()
     assert (line["width"], line["height"]) == (288, 192)
+
+
+def test_so_are_cells_the_points_to_avoid_and_refining():
+    save("a.png", enlarged(crop()))
+    Path("tracks.csv").write_text("x,y\n151,91\n")
+    options = ["--min-distance", 30, "--avoid", "tracks.csv", "--cell", 90, "--per-cell", 1]
+    (line,) = results("shi-tomasi", "a.png", "--max-side", 96, *options, "--refine")
+    small = kp.shi_tomasi(crop(), min_distance=10, avoid=[(50, 30)], cell=30, per_cell=1)
+    assert line["found"] == small.found < kp.shi_tomasi(crop()).found
+    expected = kp.refine(enlarged(crop()), small.xy * 3 + 1)
+    np.testing.assert_array_equal(np.float32(line["xy"]), expected)
 
 
 def test_a_picture_is_shrunk_and_a_smaller_one_is_left_alone():

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 import pytest
 
-from tool import PHOTO, crop, read_points, refusal, results, run, save, save_crops
+import keenpoint as kp
+from tool import PHOTO, crop, read_points, refusal, results, run, save, save_crops, words_for
 
 
 @pytest.fixture
@@ -41,6 +42,19 @@ def test_hloc_has_a_column_for_each_descriptor(superpoint):
 
     run(*command, "-o", "out.db")
     assert read_points("out.db") == read_points("out.h5")
+
+
+def test_it_takes_the_whole_selection(superpoint):
+    save("a.png", crop())
+    Path("tracks.csv").write_text("x,y\n50,30\n")
+    options = {"threshold": 0.1, "fallback_threshold": 0.001, "cell": 32, "per_cell": 2}
+    options["min_distance"] = 12
+    (line,) = results(
+        *superpoint, "a.png", *words_for(options), "--avoid", "tracks.csv", "--refine"
+    )
+    points = kp.SuperPoint(superpoint[2])(crop(), avoid=[(50, 30)], **options).refined(crop())
+    assert line["found"] == points.found > 5
+    np.testing.assert_array_equal(np.float32(line["xy"]), points.xy)
 
 
 def test_16_bits_reach_the_network(superpoint):

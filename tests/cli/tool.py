@@ -32,6 +32,11 @@ def run(*arguments, status=0, **options):
     return done
 
 
+def words_for(options):
+    """Python's keywords as the tool spells them."""
+    return [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+
+
 def refusal(*arguments, status=1, **options):
     """The message of a run that fails and changes no file."""
     before = snapshot()
@@ -112,7 +117,8 @@ def read_points(path):
     else:
         with open_colmap(path) as database:
             for image in database.read_all_images():
-                points[image.name] = (database.read_keypoints(image.image_id) - 0.5).tolist()
+                rows = database.read_keypoints(image.image_id)
+                points[image.name] = (rows[:, :2] - 0.5).tolist()
     return points
 
 
