@@ -7,6 +7,8 @@ endfunction()
 
 keenpoint_add_example(first_corners "^16 18\n47 18\n18 47\n47 47\n$")
 keenpoint_add_example(frame_loop "frame 2: 4 corners, the best at 141 139\n$")
+keenpoint_add_example(mixed_batch "^8 points\n8 points\n8 points\n$")
+keenpoint_add_example(top_up_tracks "^frame 0: 0 kept, 150 new\n(frame [0-9]+: 142 kept, 8 new\n)+$")
 
 # It needs trained weights, which the project does not carry.
 if(DEFINED ENV{KEENPOINT_TEST_DATA})

@@ -2,8 +2,11 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import ROOT, Kind
 from PIL import Image
@@ -41,6 +44,18 @@ def test_python_examples(block, tmp_path, monkeypatch, colour):
 def test_cpp_examples_come_from_programs_that_are_run(block):
     programs = [*(ROOT / "examples").glob("*.cpp"), ROOT / "tests/opencv_test.cpp"]
     assert any("".join(block.split()) in "".join(path.read_text().split()) for path in programs)
+
+
+def test_the_example_that_matches_two_images(tmp_path, colour):
+    paths = [tmp_path / name for name in ("first.png", "second.png", "drawn.png")]
+    Image.fromarray(colour).save(paths[0])
+    Image.fromarray(colour).rotate(40, Image.Resampling.BICUBIC).resize((480, 320)).save(paths[1])
+    printed = subprocess.check_output([sys.executable, ROOT / "examples/match_images.py", *paths])
+    good, matches = map(int, re.findall(rb"\d+", printed))
+    assert good > max(200, 0.7 * matches)
+    drawn = np.array(Image.open(paths[2]))
+    assert drawn.shape == (400, 600 + 480, 3)
+    assert (drawn[:, :600] != colour).any()
 
 
 def parameters_of(function):
