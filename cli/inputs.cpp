@@ -1,7 +1,6 @@
 #include "inputs.h"
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 #include <string_view>
 #include <system_error>
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include "file.h"
+#include "image_endings.h"
 #include "text.h"
 
 namespace keenpoint::cli {
@@ -176,12 +176,9 @@ Inputs list_inputs(const Request& request) {
 
 bool is_named_as_image(const fs::path& path) {
   const std::string name = path.filename();
-  constexpr std::array kEndings{"avif", "bmp",  "gif", "heic", "heif", "jfif", "jp2",
-                                "jpe",  "jpeg", "jpg", "jxl",  "pbm",  "pfm",  "pgm",
-                                "png",  "pnm",  "ppm", "tif",  "tiff", "webp"};
   // macOS keeps a file's attributes in ._NAME.
-  return !name.starts_with("._") &&
-         std::find(kEndings.begin(), kEndings.end(), ending_of(name)) != kEndings.end();
+  return !name.starts_with("._") && std::find(kImageEndings.begin(), kImageEndings.end(),
+                                              ending_of(name)) != kImageEndings.end();
 }
 
 fs::path mask_path_of(const fs::path& folder, const std::string& name) {

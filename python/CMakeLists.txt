@@ -1,14 +1,15 @@
-keenpoint_require(Python python3-dev 3.10 COMPONENTS Interpreter Development.Module)
+keenpoint_require(Python python3-dev 3.10 COMPONENTS Interpreter Development.Module NumPy)
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE
-  src/array.cpp src/context_pool.cpp src/detectors.cpp src/given_points.cpp src/jobs.cpp
-  src/layout.cpp src/map_call.cpp src/maps.cpp src/module.cpp src/point_lists.cpp
-  src/point_operations.cpp src/session.cpp src/superpoint.cpp src/thresholds.cpp)
+  src/array.cpp src/context_pool.cpp src/detectors.cpp src/dtype.cpp src/given_points.cpp
+  src/in_flight.cpp src/jobs.cpp src/layout.cpp src/map_call.cpp src/maps.cpp src/module.cpp
+  src/numpy_arrays.cpp src/point_lists.cpp src/point_operations.cpp src/session.cpp
+  src/superpoint.cpp src/thresholds.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
-target_link_libraries(_core PRIVATE keenpoint keenpoint_internals)
+target_link_libraries(_core PRIVATE keenpoint keenpoint_internals Python::NumPy)
 target_compile_definitions(_core PRIVATE KEENPOINT_VERSION="${PROJECT_VERSION}")
 # The libraries inside must not meet another copy of themselves in some other module.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)

@@ -6,6 +6,7 @@ from typing_extensions import Unpack
 from keenpoint._points import Keypoints, PaddedKeypoints
 
 __version__: str
+_IMAGE_ENDINGS: list[str]
 _MAX_WEIGHT_BYTES: int
 
 class _DLPack(Protocol):

@@ -19,11 +19,11 @@ class Framework:
 
     # Whether `make` gives the library's own arrays, which are writable and ordered by its stream.
     is_native = False
-    # NumPy's `empty`. With it, the module lends and makes arrays without calling the methods here.
-    empty: Any = None
+    # Whether the module reads and makes the arrays through NumPy's C interface.
+    is_numpy = False
 
-    def lend(self, array: Any) -> tuple[object, int]:
-        """A buffer or a DLPack capsule for the array's memory, and the stream that orders it."""
+    def lend(self, array: Any) -> Any:
+        """A DLPack capsule for the array's memory, and the stream that orders it."""
         return array.__dlpack__(), _LEGACY_STREAM
 
     def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> tuple[Any, int]:
@@ -53,33 +53,27 @@ class Framework:
 
 class NumPy(Framework):
     is_native = True
+    is_numpy = True
 
     def __init__(self) -> None:
         import numpy
 
         self._numpy = numpy
-        self.empty = numpy.empty
-
-    def lend(self, array: Any) -> tuple[object, int]:
-        # Unlike DLPack, the buffer protocol takes read-only arrays and odd strides in any version.
-        return array, _LEGACY_STREAM
-
-    def make(self, shape: tuple[int, ...], dtype: str, like: Any, zeroed: bool) -> tuple[Any, int]:
-        return (self._numpy.zeros if zeroed else self._numpy.empty)(shape, dtype), 0
 
     def pack(self, array: Any, dtype: str) -> Any:
         return self._numpy.array(array, dtype, order="C")
 
 
 class Pillow(NumPy):
-    def lend(self, array: Any) -> tuple[object, int]:
+    def lend(self, array: Any) -> Any:
+        """A NumPy array, in place of a capsule and a stream."""
         # The numbers in other modes, such as a palette's indices, are not brightness or RGB.
         if array.mode in ("1", "LA", "La"):
             array = array.convert("L")
         elif array.mode not in ("L", "RGB", "RGBA", "I", "F") and not array.mode.startswith("I;"):
             array = array.convert("RGB")
         pixels = self._numpy.asarray(array)
-        return pixels.astype(pixels.dtype.newbyteorder("="), copy=False), _LEGACY_STREAM
+        return pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
 
 
 class PyTorch(Framework):

@@ -16,15 +16,13 @@ from PIL import Image, ImageOps
 from pyarrow import fs
 
 import keenpoint as kp
+from keenpoint._core import _IMAGE_ENDINGS
 
 __all__ = ["detect", "write_parquet"]
 
 Detector = Callable[..., kp.Keypoints]
 
-_ENDINGS = (
-    *(".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".jxl"),
-    *(".pbm", ".pfm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"),
-)
+_ENDINGS = tuple(f".{ending}" for ending in _IMAGE_ENDINGS)
 _DETECTORS = ("fast", "harris", "shi_tomasi", "orb")
 _IMAGES_IN_A_BLOCK = 256  # At most. A worker that dies has its blocks done again.
 _BLOCKS_FOR_A_WORKER = 4  # At least, to even out the work.
@@ -69,7 +67,7 @@ def detect(
         detector: "fast", "harris", "shi_tomasi" or "orb", or a function that each worker calls once
             to make its own, such as `lambda: kp.SuperPoint(weights)`.
         workers: How many there are. Each takes one core.
-        gpus_per_worker: What Ray reserves for each. The detector still needs `device="cuda"`.
+        gpus_per_worker: What Ray reserves for each. With any, `device` is "cuda" by default.
         upright: Whether to turn images by their EXIF tag.
         options: For each call of the detector.
     """
@@ -77,6 +75,8 @@ def detect(
         raise ValueError(f"detector is {detector!r}; allowed: a function or one of {_DETECTORS}")
     if workers < 1:
         raise ValueError(f"workers is {workers}; allowed: 1 or more")
+    if gpus_per_worker > 0:
+        options.setdefault("device", "cuda")
     files, root = _locate(folder)
     names = _list_images(files, root)
     if not names:

@@ -3,56 +3,32 @@
 #include <nanobind/stl/string.h>
 
 #include <algorithm>
-#include <bit>
 #include <functional>
+#include <memory>
 #include <numeric>
-#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
+
+#include "numpy_arrays.h"
 
 namespace keenpoint::python {
 namespace {
 
 using Code = nb::dlpack::dtype_code;
 
-std::string dtype_name(Code code, std::size_t bits) {
-  const auto sized = [&](const char* kind) { return kind + std::to_string(bits); };
-  switch (code) {
-    case Code::Int: return sized("int");
-    case Code::UInt: return sized("uint");
-    case Code::Float: return sized("float");
-    case Code::Bfloat: return sized("bfloat");
-    case Code::Complex: return sized("complex");
-    case Code::Bool: return "bool";
-    default: return "DLPack's type " + std::to_string(static_cast<int>(code));
-  }
+// In the order of Dtype::Kind.
+constexpr std::array kCodes{Code::UInt,   Code::Int,     Code::Float,
+                            Code::Bfloat, Code::Complex, Code::Bool};
+
+Dtype from_dlpack(nb::dlpack::dtype type) {
+  const auto* code = std::ranges::find(kCodes, static_cast<Code>(type.code));
+  if (code == kCodes.end() || type.lanes != 1) return {};
+  return {static_cast<Dtype::Kind>(code - kCodes.begin()), type.bits / 8U};
 }
 
-// From the format of Python's struct module.
-std::string dtype_name(std::string_view format, std::size_t bytes) {
-  static_assert(std::endian::native == std::endian::little);
-  const bool is_swapped = format.starts_with('>') || format.starts_with('!');
-  format.remove_prefix(std::min(format.find_first_not_of("@=<>!"), format.size()));
-  const auto is_one_of = [&](std::string_view letters) {
-    return format.size() == 1 && letters.find(format[0]) != letters.npos;
-  };
-  const std::string order = is_swapped && bytes > 1 ? "big-endian " : "";
-  if (is_one_of("BHILQ")) return order + dtype_name(Code::UInt, 8 * bytes);
-  if (is_one_of("bhilq")) return order + dtype_name(Code::Int, 8 * bytes);
-  if (is_one_of("efdg")) return order + dtype_name(Code::Float, 8 * bytes);
-  if (format.starts_with('Z')) return order + dtype_name(Code::Complex, 8 * bytes);
-  return is_one_of("?") ? "bool" : (is_one_of("O") ? "object" : "not a number type");
-}
-
-nb::dlpack::dtype dlpack_type(PixelType type) {
-  return visit_type(type, [&]<typename T>(T) -> nb::dlpack::dtype {
-    if constexpr (std::is_arithmetic_v<T>) {
-      return nb::dtype<T>();
-    } else {
-      return {static_cast<u8>(type == PixelType::f16 ? Code::Float : Code::Bfloat), 16, 1};
-    }
-  });
+nb::dlpack::dtype to_dlpack(Dtype type) {
+  return {static_cast<u8>(kCodes[static_cast<int>(type.kind)]), static_cast<u8>(8 * type.bytes), 1};
 }
 
 int dlpack_kind(Device device) {
@@ -60,39 +36,15 @@ int dlpack_kind(Device device) {
   return device.kind == Device::Kind::hip ? nb::device::rocm::value : nb::device::cuda::value;
 }
 
-// `dtype_of` as a string of Python's, which is made and hashed only once.
+// Its name as a string of Python's, which is made and hashed only once.
 nb::handle dtype_object(PixelType type) {
   static std::array<nb::handle, kPixelTypeCount> names;
   nb::handle& name = names[static_cast<int>(type)];
-  if (!name.is_valid()) name = nb::str(dtype_of(type)).release();
+  if (!name.is_valid()) name = nb::str(Dtype::of(type).name().c_str()).release();
   return name;
 }
 
-// Null for an object without the buffer protocol.
-void* address_of_buffer(nb::handle array) {
-  if (PyObject_CheckBuffer(array.ptr()) == 0) return nullptr;
-  Py_buffer buffer{};
-  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_WRITABLE) != 0) throw nb::python_error();
-  void* const address = buffer.buf;
-  PyBuffer_Release(&buffer);
-  return address;
-}
-
 }  // namespace
-
-const char* dtype_of(PixelType type) {
-  constexpr std::array kNames{"uint8",   "uint16",  "int16",   "uint32",   "int32",
-                              "float32", "float64", "float16", "bfloat16", "int64"};
-  return kNames[static_cast<int>(type)];
-}
-
-std::optional<PixelType> pixel_type_named(std::string_view dtype) {
-  for (int i = 0; i < kPixelTypeCount; ++i) {
-    const auto type = static_cast<PixelType>(i);
-    if (dtype == dtype_of(type)) return type;
-  }
-  return std::nullopt;
-}
 
 const Framework* Framework::of(nb::handle object) {
   // Never destroyed, since Python is gone by the time that statics are. The GIL guards it.
@@ -103,9 +55,13 @@ const Framework* Framework::of(nb::handle object) {
   const nb::object framework =
       nb::module_::import_("keenpoint._frameworks").attr("framework_of")(type);
   if (framework.is_none()) return nullptr;
-  Framework methods{framework.attr("lend"),   framework.attr("make"),
-                    framework.attr("finish"), framework.attr("pack"),
-                    framework.attr("empty"),  nb::cast<bool>(framework.attr("is_native"))};
+  Framework methods{framework.attr("lend"),
+                    framework.attr("make"),
+                    framework.attr("finish"),
+                    framework.attr("pack"),
+                    nb::cast<bool>(framework.attr("is_numpy")),
+                    nb::cast<bool>(framework.attr("is_native"))};
+  if (methods.is_numpy) load_numpy();
   return &known->emplace(type.inc_ref().ptr(), std::move(methods)).first->second;
 }
 
@@ -115,22 +71,14 @@ Array::Array(const Check& checker, const char* argument, nb::handle array)
     check.refuse<InvalidType>(name, concat("of type ", nb::inst_name(array).c_str()),
                               "a NumPy, PyTorch, CuPy or JAX array, or a PIL image");
   }
-  if (!framework->empty.is_none() && PyObject_CheckBuffer(array.ptr()) != 0) {
-    read_buffer(array);
+  if (framework->is_numpy) {
+    lent_ = is_numpy_array(array) ? object : framework->lend(array);
+    read_numpy_array(lent_, *this);
     return;
   }
-  const auto lent = nb::steal<nb::tuple>(framework->lend(array).release());
+  const auto lent = nb::cast<nb::tuple>(framework->lend(array));
   stream = reinterpret_cast<void*>(nb::cast<std::uintptr_t>(lent[1]));
-  if (PyCapsule_CheckExact(lent[0].ptr()) != 0) {
-    read_capsule(lent[0]);
-  } else {
-    read_buffer(lent[0]);
-  }
-}
-
-void Array::Release::operator()(Py_buffer* buffer) const {
-  PyBuffer_Release(buffer);
-  delete buffer;
+  read_capsule(lent[0]);
 }
 
 void Array::set_axes(std::size_t count) {
@@ -138,17 +86,11 @@ void Array::set_axes(std::size_t count) {
   axes = static_cast<int>(count);
 }
 
-void Array::read_buffer(nb::handle lent) {
-  buffer_.reset(new Py_buffer{});
-  if (PyObject_GetBuffer(lent.ptr(), buffer_.get(), PyBUF_RECORDS_RO) != 0)
-    throw nb::python_error();
-  data = {buffer_->buf};
-  is_writable = buffer_->readonly == 0 && lent.is(object);
-  value_bytes = buffer_->itemsize;
-  dtype = dtype_name(buffer_->format, value_bytes);
-  set_axes(buffer_->ndim);
-  std::copy_n(buffer_->shape, axes, shape.begin());
-  std::copy_n(buffer_->strides, axes, strides.begin());
+void Array::set_packed_strides() {
+  std::size_t stride = dtype.bytes;
+  for (int axis = axes - 1; axis >= 0; stride *= shape[axis--]) {
+    strides[axis] = static_cast<std::ptrdiff_t>(stride);
+  }
 }
 
 void Array::read_capsule(nb::handle lent) {
@@ -166,8 +108,7 @@ void Array::read_capsule(nb::handle lent) {
                    "a CPU or a CUDA or ROCm GPU");
   }
   is_writable = framework->is_native;
-  dtype = dtype_name(static_cast<Code>(tensor_.dtype().code), tensor_.dtype().bits);
-  value_bytes = tensor_.itemsize();
+  dtype = from_dlpack(tensor_.dtype());
   set_axes(tensor_.ndim());
   for (int axis = 0; axis < axes; ++axis) {
     shape[axis] = tensor_.shape(axis);
@@ -178,46 +119,37 @@ void Array::read_capsule(nb::handle lent) {
 }
 
 Array Array::make(std::span<const std::size_t> extents, PixelType type, bool zeroed) const {
+  if (framework->is_numpy) {
+    auto [array, address] = make_numpy_array(extents, type, zeroed);
+    return {*this, std::move(array), address, extents, type};
+  }
   const auto sizes = nb::steal<nb::tuple>(PyTuple_New(static_cast<Py_ssize_t>(extents.size())));
   if (!sizes.is_valid()) throw nb::python_error();
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     PyTuple_SET_ITEM(sizes.ptr(), axis, nb::int_(extents[axis]).release().ptr());
   }
-  nb::object array;
-  void* address = nullptr;
-  if (!zeroed && !framework->empty.is_none()) {
-    array = framework->empty(sizes, dtype_object(type));
-  } else {
-    const auto pair =
-        nb::steal<nb::tuple>(framework->make(sizes, dtype_object(type), object, zeroed).release());
-    array = pair[0];
-    address = reinterpret_cast<void*>(nb::cast<std::uintptr_t>(pair[1]));
+  const auto pair = nb::cast<nb::tuple>(framework->make(sizes, dtype_object(type), object, zeroed));
+  if (const auto address = nb::cast<std::uintptr_t>(pair[1])) {
+    return {*this, pair[0], reinterpret_cast<void*>(address), extents, type};
   }
-  if (address == nullptr && framework->is_native && data.device.is_cpu()) {
-    address = address_of_buffer(array);
-  }
-  Array made =
-      address == nullptr ? Array(check, "out", array) : Array(*this, array, address, extents, type);
+  Array made(check, "out", pair[0]);
   made.is_writable = true;
   return made;
 }
 
-Array::Array(const Array& like, nb::handle array, void* address,
+Array::Array(const Array& like, nb::object array, void* address,
              std::span<const std::size_t> extents, PixelType type)
     : check(like.check),
       name("out"),
-      object(nb::borrow(array)),
+      object(std::move(array)),
       framework(like.framework),
       data{address, 0, like.data.device},
       stream(like.stream),
-      dtype(dtype_of(type)),
-      value_bytes(size_of(type)),
+      is_writable(true),
+      dtype(Dtype::of(type)),
       axes(static_cast<int>(extents.size())) {
-  std::ptrdiff_t stride = size_of(type);
-  for (int axis = axes - 1; axis >= 0; --axis) {
-    shape[axis] = extents[axis];
-    strides[axis] = std::exchange(stride, stride * static_cast<std::ptrdiff_t>(extents[axis]));
-  }
+  for (int axis = 0; axis < axes; ++axis) shape[axis] = extents[axis];
+  set_packed_strides();
 }
 
 nb::object Array::finish(const Array& made) const {
@@ -225,10 +157,10 @@ nb::object Array::finish(const Array& made) const {
 }
 
 bool Array::is_packed(PixelType type) const {
-  if (dtype != dtype_of(type) || reinterpret_cast<std::uintptr_t>(data.base) % value_bytes != 0) {
+  if (dtype != Dtype::of(type) || reinterpret_cast<std::uintptr_t>(data.base) % dtype.bytes != 0) {
     return false;
   }
-  std::size_t stride = value_bytes;
+  std::size_t stride = dtype.bytes;
   for (int axis = axes - 1; axis >= 0; stride *= shape[axis--]) {
     if (shape[axis] > 1 && std::cmp_not_equal(strides[axis], stride)) return size() == 0;
   }
@@ -238,7 +170,8 @@ bool Array::is_packed(PixelType type) const {
 Array Array::packed(PixelType type) && {
   if (is_packed(type)) return std::move(*this);
   Array copy(check, name, framework->pack(object, dtype_object(type)));
-  if (!copy.is_packed(type)) check.refuse(name, "strided", concat("adjacent ", dtype_of(type)));
+  if (!copy.is_packed(type))
+    check.refuse(name, "strided", concat("adjacent ", Dtype::of(type).name()));
   return copy;
 }
 
@@ -254,7 +187,7 @@ std::string Array::shape_text() const {
 
 nb::object allocate(const nb::tuple& shape, const std::string& dtype, nb::handle like,
                     bool zeroed) {
-  const PixelType type = pixel_type_named(dtype).value();
+  const PixelType type = pixel_type_named(dtype);
   std::vector<std::size_t> extents;
   std::size_t bytes = size_of(type);
   for (const nb::handle extent : shape)
@@ -267,8 +200,8 @@ nb::object allocate(const nb::tuple& shape, const std::string& dtype, nb::handle
   const nb::capsule owner(buffer.release(),
                           [](void* owned) noexcept { delete static_cast<Buffer*>(owned); });
   return nb::cast(nb::ndarray<nb::array_api>(address.base, extents.size(), extents.data(), owner,
-                                             nullptr, dlpack_type(type), dlpack_kind(device),
-                                             device.index));
+                                             nullptr, to_dlpack(Dtype::of(type)),
+                                             dlpack_kind(device), device.index));
 }
 
 }  // namespace keenpoint::python

@@ -5,23 +5,16 @@
 #include <nanobind/ndarray.h>
 
 #include <array>
-#include <memory>
-#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "core/check.h"
+#include "dtype.h"
 #include "keenpoint/image.h"
 
 namespace keenpoint::python {
 
 namespace nb = nanobind;
-
-// NumPy's name for a pixel type.
-const char* dtype_of(PixelType type);
-// The reverse, if the name is a pixel type's.
-std::optional<PixelType> pixel_type_named(std::string_view dtype);
 
 // For a static: the reference is never given back.
 inline nb::handle attribute_of(const char* module, const char* name) {
@@ -34,7 +27,7 @@ struct Framework {
   nb::object make;
   nb::object finish;
   nb::object pack;
-  nb::object empty;
+  bool is_numpy;
   bool is_native;
 
   // Null for an object that is not an array.
@@ -59,8 +52,12 @@ class Array {
   [[nodiscard]] Array packed(PixelType type) &&;
 
   [[nodiscard]] std::size_t size() const;
-  [[nodiscard]] std::size_t bytes() const { return size() * value_bytes; }
+  [[nodiscard]] std::size_t bytes() const { return size() * dtype.bytes; }
   [[nodiscard]] std::string shape_text() const;
+
+  // For what reads an array.
+  void set_axes(std::size_t count);
+  void set_packed_strides();
 
   Check check;
   const char* name;
@@ -69,27 +66,20 @@ class Array {
   MutableAddress data;
   void* stream = nullptr;
   bool is_writable = false;
-  std::string dtype;
-  std::size_t value_bytes = 0;
+  Dtype dtype;
   int axes = 0;
   std::array<std::size_t, kMaxAxes> shape{};
   std::array<std::ptrdiff_t, kMaxAxes> strides{};
 
  private:
-  struct Release {
-    void operator()(Py_buffer* buffer) const;
-  };
-
   // For an array that `like` has just made, which need not be asked about itself.
-  Array(const Array& like, nb::handle array, void* address, std::span<const std::size_t> extents,
+  Array(const Array& like, nb::object array, void* address, std::span<const std::size_t> extents,
         PixelType type);
 
   [[nodiscard]] bool is_packed(PixelType type) const;
-  void read_buffer(nb::handle lent);
   void read_capsule(nb::handle lent);
-  void set_axes(std::size_t count);
 
-  std::unique_ptr<Py_buffer, Release> buffer_;
+  nb::object lent_;
   nb::ndarray<nb::ro> tensor_;
 };
 

@@ -8,11 +8,6 @@ namespace {
 // Not kept in a static: the first import lets other threads in, which would then wait on its guard.
 nb::object helper(const char* name) { return nb::module_::import_("keenpoint._given").attr(name); }
 
-bool holds_numbers(const Array& array) {
-  return array.dtype.find("int") != std::string::npos ||
-         array.dtype.find("float") != std::string::npos;
-}
-
 // (N, 2) or cv2's (N, 1, 2), from this axis on. No points may have any shape that starts with 0.
 bool holds_pairs(const Array& array, int axis) {
   const int axes = array.axes - axis;
@@ -25,7 +20,9 @@ Array as_array(const Check& check, const char* name, nb::handle points) {
   if (Framework::of(points) != nullptr) return {check, name, points};
   const nb::object array = helper("coordinates_of")(points);
   if (array.is_none()) {
-    check.refuse<InvalidType>(name, concat("a ", nb::inst_name(points).c_str(), " of no such form"),
+    check.refuse<InvalidType>(name,
+                              is_list(points) ? "a list of other things"
+                                              : concat("of type ", nb::inst_name(points).c_str()),
                               "an array of (x, y), a list of such pairs, or a Keypoints");
   }
   return {check, name, array};
@@ -34,8 +31,9 @@ Array as_array(const Check& check, const char* name, nb::handle points) {
 // `batch` is the length of an axis in front, if there is one.
 Array read(const Check& check, const char* name, nb::handle points, std::optional<int> batch) {
   Array array = as_array(check, name, points);
-  if (!holds_numbers(array)) {
-    check.refuse<InvalidType>(concat(name, ".dtype"), array.dtype, "an integer or a float type");
+  if (!array.dtype.is_real()) {
+    check.refuse<InvalidType>(concat(name, ".dtype"), array.dtype.name(),
+                              "an integer or a float type");
   }
   if (!holds_pairs(array, batch ? 1 : 0) || (batch && std::cmp_not_equal(array.shape[0], *batch))) {
     check.refuse(concat(name, ".shape"), array.shape_text(),

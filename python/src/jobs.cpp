@@ -7,6 +7,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "in_flight.h"
+
 namespace keenpoint::python {
 namespace {
 
@@ -78,6 +80,7 @@ void check_outputs_differ(const std::deque<Entry>& entries) {
 
 nb::object for_each_image(const Check& check, const char* image_name, nb::handle images,
                           const Where& where, Borrowed<Job, Session&> prepare) {
+  const InFlight in_flight;
   if (!is_list(images)) {
     Entry entry(check, image_name, images, where, std::nullopt, prepare);
     std::array alone{&entry};

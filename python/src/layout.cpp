@@ -49,15 +49,15 @@ Layout Layout::of_mask(const Array& mask) const {
 }
 
 MutableImageView Layout::view(const Array& array) const {
-  if (const auto type = pixel_type_named(array.dtype)) return view_as(array, *type);
-  array.check.refuse<InvalidType>(concat(array.name, ".dtype"), array.dtype,
+  if (const auto type = array.dtype.pixel_type()) return view_as(array, *type);
+  array.check.refuse<InvalidType>(concat(array.name, ".dtype"), array.dtype.name(),
                                   "uint8 or, where the operation takes them, uint16, int16, "
                                   "uint32, int32, int64 or a float type");
 }
 
 MutableImageView Layout::view_of_mask(const Array& mask) const {
-  if (mask.dtype != "uint8" && mask.dtype != "bool") {
-    mask.check.refuse<InvalidType>("mask.dtype", mask.dtype, "uint8 or bool");
+  if (mask.dtype.pixel_type() != PixelType::u8 && mask.dtype.kind != Dtype::Kind::boolean) {
+    mask.check.refuse<InvalidType>("mask.dtype", mask.dtype.name(), "uint8 or bool");
   }
   return of_mask(mask).view_as(mask, PixelType::u8);
 }

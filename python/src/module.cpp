@@ -1,10 +1,13 @@
 #include "module.h"
 
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
+#include "../../cli/image_endings.h"
 #include "array.h"
 #include "context_pool.h"
+#include "in_flight.h"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -14,8 +17,10 @@ NB_MODULE(_core, module) {  // NOLINT
   using python::ContextPool;
 
   module.attr("__version__") = KEENPOINT_VERSION;
+  module.attr("_IMAGE_ENDINGS") = cli::kImageEndings;
   // The table of array libraries lives as long as the process, and holds some of this module.
   nb::set_leak_warnings(false);
+  python::InFlight::watch_for_exit();
 
   nb::exception<DeviceError>(module, "DeviceError", PyExc_RuntimeError).attr("__doc__") =
       "A device is missing, out of memory or failing.";

@@ -41,14 +41,15 @@ nb::object Session::share_of_output(const char* name, nb::handle argument) const
   return share(name, argument);
 }
 
-const Operand& Session::add(Operand::Role role, Array array, std::optional<MutableImageView> view) {
+const Operand& Session::add(Operand::Role role, Array&& array,
+                            std::optional<MutableImageView> view) {
   if (role != Operand::Role::input && !array.is_writable) {
     check().refuse(array.name, "read-only", "a writable array");
   }
-  return operands_.emplace_back(Operand{std::move(array), role, view});
+  return operands_.emplace_back(std::move(array), role, view);
 }
 
-const Operand& Session::add(Operand::Role role, Array array, const Layout& layout,
+const Operand& Session::add(Operand::Role role, Array&& array, const Layout& layout,
                             MutableImageView (Layout::*view_of)(const Array&) const) {
   const MutableImageView view = (layout.*view_of)(array);
   return add(role, std::move(array), view);

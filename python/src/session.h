@@ -76,9 +76,9 @@ class Session {
   [[nodiscard]] nb::object share_of_output(const char* name, nb::handle argument) const;
 
   // The reference lasts as long as the session.
-  const Operand& add(Operand::Role role, Array array, std::optional<MutableImageView> view = {});
+  const Operand& add(Operand::Role role, Array&& array, std::optional<MutableImageView> view = {});
   // Likewise, with the view that `view_of` gives.
-  const Operand& add(Operand::Role role, Array array, const Layout& layout,
+  const Operand& add(Operand::Role role, Array&& array, const Layout& layout,
                      MutableImageView (Layout::*view_of)(const Array&) const = &Layout::view);
   [[nodiscard]] const std::list<Operand>& operands() const { return operands_; }
 

@@ -20,36 +20,29 @@ Sampling sampling_of(const Check& check, Word word) {
   return choose<Sampling>(check, "sampling", word, {"legacy", "centred"});
 }
 
-// The dense maps that the caller has given room for.
-class GivenMaps {
- public:
-  GivenMaps(Session& session, nb::handle scores, nb::handle suppressed)
-      : scores_(add(session, "scores_out", scores)),
-        suppressed_(add(session, "suppressed_out", suppressed)) {}
+// A dense map that the caller may have given room for.
+const Operand* add_map(Session& session, const char* name, nb::handle argument) {
+  const nb::object given = session.share_of_output(name, argument);
+  if (given.is_none()) return nullptr;
+  return &session.add(Operand::Role::callers_output, Array(session.check(), name, given),
+                      session.layout(), &Layout::view_of_map);
+}
 
-  // For the work.
-  [[nodiscard]] ScoreMaps views() const { return {view_of(scores_), view_of(suppressed_)}; }
-
- private:
-  static const Operand* add(Session& session, const char* name, nb::handle argument) {
-    const nb::object given = session.share_of_output(name, argument);
-    if (given.is_none()) return nullptr;
-    return &session.add(Operand::Role::callers_output, Array(session.check(), name, given),
-                        session.layout(), &Layout::view_of_map);
-  }
-  static std::optional<MutableImageView> view_of(const Operand* map) {
-    return map != nullptr ? std::optional(map->view) : std::nullopt;
-  }
-
-  const Operand* scores_;
-  const Operand* suppressed_;
-};
-
-template <typename Options>
-Options completed(Options options, const Selection& selection, const GivenMaps& maps) {
-  options.selection = selection;
-  options.maps = maps.views();
-  return options;
+// `run` takes a context, an output, and `options` with their selection and maps filled in.
+template <typename Options, typename Run>
+Job list_learned(Session& session, const Choice& choice, Shape frame, const Options& options,
+                 nb::handle scores_out, nb::handle suppressed_out, const Run& run) {
+  const Operand* scores = add_map(session, "scores_out", scores_out);
+  const Operand* suppressed = add_map(session, "suppressed_out", suppressed_out);
+  return list_points(
+      session, choice, {frame, {kDescriptors}},
+      [=, &options](Context& on, const PointsOutput& out, const Selection& selection) {
+        Options own = options;
+        own.selection = selection;
+        if (scores != nullptr) own.maps.scores = scores->view;
+        if (suppressed != nullptr) own.maps.suppressed = suppressed->view;
+        run(on, out, own);
+      });
 }
 
 nb::object call_superpoint(const SuperPoint& weights, nb::handle images, Word sampling,
@@ -61,12 +54,10 @@ nb::object call_superpoint(const SuperPoint& weights, nb::handle images, Word sa
       threshold, radius, rounds, ties_of(check, ties), sampling_of(check, sampling), max_side};
   options.color = color_of(check, color);
   return for_each_image(check, "image", images, choice.where, [&](Session& session) {
-    const GivenMaps maps(session, scores_out, suppressed_out);
-    return list_points(session, choice, {session.shape(), {kDescriptors}},
-                       [&, maps](Context& on, const PointsOutput& out, const Selection& selection) {
-                         superpoint(on, weights, session.view(), out,
-                                    completed(options, selection, maps));
-                       });
+    return list_learned(session, choice, session.shape(), options, scores_out, suppressed_out,
+                        [&](Context& on, const PointsOutput& out, const SuperPointOptions& own) {
+                          superpoint(on, weights, session.view(), out, own);
+                        });
   });
 }
 
@@ -81,12 +72,11 @@ nb::object call_decode(nb::handle logits, nb::handle descriptors, Word sampling,
     const Operand& dense = session.add(
         Operand::Role::input,
         Array(check, "descriptors", session.share("descriptors", descriptors)), session.layout());
-    const GivenMaps maps(session, scores_out, suppressed_out);
-    return list_points(session, choice, {pixels_of_cells(session.shape()), {kDescriptors}},
-                       [&, maps](Context& on, const PointsOutput& out, const Selection& selection) {
-                         superpoint_decode(on, {session.view(), dense.view}, rule, out,
-                                           completed(options, selection, maps));
-                       });
+    return list_learned(session, choice, pixels_of_cells(session.shape()), options, scores_out,
+                        suppressed_out,
+                        [&](Context& on, const PointsOutput& out, const DecodeOptions& own) {
+                          superpoint_decode(on, {session.view(), dense.view}, rule, out, own);
+                        });
   });
 }
 

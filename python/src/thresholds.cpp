@@ -18,14 +18,20 @@ LevelMethod method_of(const Check& check, const char* name, Word word) {
 class Values {
  public:
   Values(Session& session, const char* name, nb::handle given) {
+    if (PyFloat_Check(given.ptr()) || PyLong_Check(given.ptr())) {
+      all_ =
+          PyLong_Check(given.ptr()) ? PyLong_AsDouble(given.ptr()) : PyFloat_AS_DOUBLE(given.ptr());
+      if (all_ == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+      return;
+    }
     const Check& check = session.check();
     nb::object numbers = nb::borrow(given);
-    if (!PyFloat_Check(given.ptr()) && !PyLong_Check(given.ptr()) &&
-        Framework::of(given) != nullptr) {
+    if (Framework::of(given) != nullptr) {
       // float64 on the device, as threshold_level gives it, is read there without waiting.
       Array array(check, name, given);
       if (!array.data.device.is_cpu() && array.data.device == session.device() &&
-          array.dtype == "float64" && array.axes == 1 && array.strides[0] == sizeof(double)) {
+          array.dtype.pixel_type() == PixelType::f64 && array.axes == 1 &&
+          array.strides[0] == sizeof(double)) {
         on_device_ = &session.add(Operand::Role::input, std::move(array));
         return;
       }
@@ -78,12 +84,13 @@ nb::object call_threshold(nb::handle images, nb::handle level, nb::handle max_va
       maxima.emplace(session, "max_value", session.share("max_value", all_maxima));
     }
     const Operand& output = add_output_like_image(session, session.share_of_output("out", out));
-    return map_job(session, [&, levels, maxima](Context& on) {
-      ThresholdOptions own = options;
-      if (levels) own.level = levels->as<decltype(own.level)>();
-      if (maxima) own.max_value = maxima->as<std::variant<double, PerImage>>();
-      threshold(on, session.view(), output.view, own);
-    });
+    return map_job(session,
+                   [&, levels = std::move(levels), maxima = std::move(maxima)](Context& on) {
+                     ThresholdOptions own = options;
+                     if (levels) own.level = levels->as<decltype(own.level)>();
+                     if (maxima) own.max_value = maxima->as<std::variant<double, PerImage>>();
+                     threshold(on, session.view(), output.view, own);
+                   });
   });
 }
 

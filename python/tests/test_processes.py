@@ -1,4 +1,4 @@
-"""Imports, threads and forks."""
+"""Imports, threads, forks and exits."""
 
 import sys
 import threading
@@ -97,6 +97,37 @@ else:
 
 def test_a_forked_child_works_on_the_cpu():
     assert in_forked_child("n = len(kp.fast(image))", "len(kp.fast(image)) == n") == "True"
+
+
+BUSY = """
+import threading, time
+def work(call, side):
+    while True:
+        call(image[:side, :side])
+for call in kp.fast, kp.sobel, kp.orb, lambda part: kp.harris([part, part]):
+    for side in 50, 1000:
+        threading.Thread(target=work, args=(call, side), daemon=True).start()
+time.sleep(0.05)
+"""
+
+
+def test_the_interpreter_exits_with_work_in_flight():
+    """A handler from before the import runs late, and may still have a thread make calls."""
+    handler = """
+import atexit, threading
+asked, answered = threading.Event(), threading.Event()
+def answer():
+    asked.wait()
+    print(len(kp.fast(image, max_points=7)))
+    answered.set()
+threading.Thread(target=answer, daemon=True).start()
+atexit.register(lambda: (asked.set(), answered.wait()))
+"""
+    assert run_python(handler + PICTURE + BUSY) == "7"
+
+
+def test_a_child_forked_with_work_in_flight_works_and_exits():
+    assert in_forked_child(BUSY, "len(kp.fast(image, max_points=7))") == "7"
 
 
 def test_a_forked_child_is_told_to_spawn_for_a_gpu():
