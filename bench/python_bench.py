@@ -5,7 +5,7 @@ import importlib.util
 import os
 import statistics
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from tables import print_table
 
 import keenpoint as kp
 
@@ -97,6 +98,32 @@ def harris_in_stages(image: Any, by_tensor: bool = False) -> Any:
     return kp.response_from_tensor(*tensor, scale=HARRIS_SCALE)
 
 
+def with_corners(image: Any, count: int, distance: int) -> tuple[Any, Any]:
+    return image, kp.shi_tomasi(image, max_points=count, min_distance=distance).xy
+
+
+def their_top_up(image: Any, tracks: Any) -> Any:
+    """As VINS-Fusion does it."""
+    mask = np.full_like(image, 255)
+    for centre in tracks.astype(int).tolist():
+        cv2.circle(mask, centre, 30, 0, -1)
+    return cv2.goodFeaturesToTrack(image, 50, 0.01, 30, mask=mask)
+
+
+def most_are_theirs(ours: Any, theirs: Any) -> bool:
+    """Its discs have another rim, which can change a few choices."""
+    found = set() if theirs is None else places(theirs.reshape(-1, 2))
+    return len(places(ours.xy) - found) <= 1 + 0.2 * len(ours)
+
+
+def same_descriptors(ours: Any, theirs: Any) -> bool:
+    """At the points that both have found on level 0."""
+    known = {point.pt: row for row, point in enumerate(theirs[0]) if point.octave == 0}
+    pairs = [(i, known[xy]) for i, xy in enumerate(map(tuple, ours.xy.tolist())) if xy in known]
+    bits = sum(int(np.unpackbits(ours.descriptors[i] ^ theirs[1][j]).sum()) for i, j in pairs)
+    return len(pairs) >= len(known) // 4 and bits <= 2 * len(pairs)
+
+
 def places(xy: Any) -> set[tuple[float, ...]]:
     return set(map(tuple, xy.tolist()))
 
@@ -107,6 +134,8 @@ def same_plane(ours: Any, theirs: Any) -> bool:
 
 
 FAST = cv2.FastFeatureDetector.create(20)
+ORB = cv2.ORB.create(1000)
+REFINE_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 0.01)
 HARRIS_SCALE = (255 * 3 * 4) ** -4
 # Its threads are counted when it is first used.
 os.environ["RAYON_NUM_THREADS"] = "1"
@@ -139,6 +168,19 @@ CONTESTS = {
     "harris_by_tensor": Contest(partial(harris_in_stages, by_tensor=True), their_harris_by_tensor),
     "harris_list": good_features(kp.harris, harris=True),
     "good_features": good_features(kp.shi_tomasi, harris=False),
+    "top_up_tracks": Contest(
+        lambda x: kp.shi_tomasi(x[0], max_points=50, min_distance=30, avoid=x[1]),
+        lambda x: their_top_up(*x),
+        most_are_theirs,
+        partial(with_corners, count=100, distance=30),
+    ),
+    "orb": Contest(kp.orb, lambda x: ORB.detectAndCompute(x, None), same_descriptors),
+    "refine": Contest(
+        lambda x: kp.refine(*x),
+        lambda x: cv2.cornerSubPix(x[0], x[1].copy(), (5, 5), (-1, -1), REFINE_UNTIL),
+        lambda ours, theirs: np.median(np.abs(ours - theirs)) < 0.02,
+        partial(with_corners, count=1000, distance=10),
+    ),
     "nms_9x9_f32": Contest(
         lambda x: kp.nms(x, 4, ties="all"),
         lambda x: (x, their_peaks(x, 9)),
@@ -194,12 +236,6 @@ def tiled_photos(width: int, height: int) -> list[Any]:
 
 def mean_time(call: Call, images: list[Any]) -> float:
     return statistics.geometric_mean(microseconds(partial(call, image)) for image in images)
-
-
-def print_table(title: str, header: list[str], rows: Iterable[list[str]]) -> None:
-    print(f"\n{title}\n")
-    for row in [header, ["---"] + ["--:"] * (len(header) - 1), *rows]:
-        print("|", " | ".join(row), "|")
 
 
 def beside_peers(name: str) -> list[str]:

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from tables import print_table
 
 WIDTH, HEIGHT = 1920, 1080
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -71,9 +72,25 @@ def cv2_good_features(folder: Path, out: Path) -> None:
         name = path.name
         return "".join(f"{name},{x},{y}\n" for x, y in corners.tolist())
 
+    write_rows(out, for_each_photo(folder, rows))
+
+
+def cv2_orb(folder: Path, out: Path) -> None:
+    def rows(path: Path, grey: Any) -> str:
+        orb: Any = cv2.ORB.create(1000)
+        points, descriptors = orb.detectAndCompute(grey, None)
+        return "".join(
+            f"{path.name},{p.pt[0]:g},{p.pt[1]:g},{p.response:g},{p.octave},{p.angle:g},"
+            f"{descriptor.tobytes().hex()}\n"
+            for p, descriptor in zip(points, descriptors, strict=True)
+        )
+
+    write_rows(out, for_each_photo(folder, rows))
+
+
+def write_rows(out: Path, rows: Iterable[str]) -> None:
     with out.open("w") as file:
-        file.write("image,x,y\n")
-        file.writelines(for_each_photo(folder, rows))
+        file.writelines(rows)
 
 
 def cost_of(call: Callable[[], object]) -> Cost:
@@ -96,15 +113,10 @@ def check_agreement(work: Path) -> None:
         edges: list[Any] = [cv2.imread(str(p), 0) for p in (theirs, work / "edges" / theirs.name)]
         if not np.array_equal(*edges):
             raise SystemExit(f"WRONG RESULT: the edges of {theirs.name}")
-    ours, peer = ((work / name).read_bytes().count(b"\n") for name in ("good.csv", "cv2.csv"))
-    if abs(ours - peer) > 0.01 * peer:
-        raise SystemExit(f"WRONG RESULT: {ours} good features beside {peer}")
-
-
-def print_table(title: str, header: list[str], rows: Iterable[list[str]]) -> None:
-    print(f"\n{title}\n")
-    for row in [header, ["---"] + ["--:"] * (len(header) - 1), *rows]:
-        print("|", " | ".join(row), "|")
+    for names in ("good.csv", "cv2.csv"), ("orb.csv", "cv2-orb.csv"):
+        ours, peer = ((work / name).read_bytes().count(b"\n") for name in names)
+        if abs(ours - peer) > 0.01 * peer:
+            raise SystemExit(f"WRONG RESULT: {ours} points in {names[0]} beside {peer}")
 
 
 def print_rates(tool: str, work: Path, count: int, rounds: int) -> None:
@@ -130,6 +142,8 @@ def print_rates(tool: str, work: Path, count: int, rounds: int) -> None:
         ("harris, 1000 points", "harris.csv", ours("harris", "--max-points", "1000"), "check"),
         ("good features", "good.csv", ours(*GOOD_FEATURES), "check"),
         ("cv2: good features", "cv2.csv", lambda o: cv2_good_features(photos, o), "good features"),
+        ("orb", "orb.csv", ours("orb"), "check"),
+        ("cv2: ORB", "cv2-orb.csv", lambda out: cv2_orb(photos, out), "orb"),
         ("canny", "edges", ours("canny"), "check"),
         ("cv2: Canny", "cv2-edges", lambda out: cv2_canny(photos, out, []), "canny"),
         ("cv2: Canny, 1-bit PNG", "cv2-bits", lambda o: cv2_canny(photos, o, bilevel), "canny"),
