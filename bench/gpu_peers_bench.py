@@ -12,7 +12,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from python_bench import microseconds, print_table, tiled_photos
+from python_bench import microseconds, tiled_photos
+from tables import print_table
 
 import keenpoint as kp
 

@@ -17,7 +17,8 @@ from typing import Any
 import cv2
 import numpy as np
 import torch_superpoint as peer
-from python_bench import microseconds, print_table, tiled_photos
+from python_bench import microseconds, tiled_photos
+from tables import print_table
 from torch_superpoint import torch
 
 import keenpoint as kp
