@@ -1,6 +1,5 @@
 keenpoint_require(CLI11 libcli11-dev CONFIG)
 keenpoint_require(JPEG libjpeg-dev)
-keenpoint_require(PNG libpng-dev)
 keenpoint_require(SQLite3 libsqlite3-dev)
 keenpoint_require(PkgConfig pkg-config)
 
@@ -12,6 +11,7 @@ function(keenpoint_require_module target module debian_package)
 endfunction()
 keenpoint_require_module(VIPS vips-cpp>=8.12 libvips-dev)
 keenpoint_require_module(HDF5 hdf5>=1.10.2 libhdf5-dev)
+keenpoint_require_module(DEFLATE libdeflate libdeflate-dev)
 
 add_executable(keenpoint_cli
   allocator.cpp arguments.cpp contexts.cpp destination.cpp file.cpp given_points.cpp inputs.cpp
@@ -29,4 +29,5 @@ set_source_files_properties(arguments.cpp json.cpp PROPERTIES COMPILE_OPTIONS $<
 target_include_directories(keenpoint_cli PRIVATE .)
 target_compile_definitions(keenpoint_cli PRIVATE KEENPOINT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(keenpoint_cli PRIVATE keenpoint CLI11::CLI11 JPEG::JPEG
-  nlohmann_json::nlohmann_json PkgConfig::HDF5 PkgConfig::VIPS PNG::PNG SQLite::SQLite3 TBB::tbb)
+  nlohmann_json::nlohmann_json PkgConfig::DEFLATE PkgConfig::HDF5 PkgConfig::VIPS SQLite::SQLite3
+  TBB::tbb)

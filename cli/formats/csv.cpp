@@ -32,7 +32,7 @@ std::string to_text(const Record& record, const Layout& layout) {
   const Extras extras = layout.extras;
   TextBuilder text;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    text << first_cell << points.xy[i].x << ',' << points.xy[i].y << ',' << points.score[i];
+    text.row(first_cell, points.xy[i].x, points.xy[i].y, points.score[i]);
     if (extras.level) text << ',' << static_cast<float>(points.level[i]);
     if (extras.angle) text << ',' << points.angle[i];
     if (extras.binary_descriptors) {

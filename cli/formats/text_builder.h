@@ -2,6 +2,7 @@
 // even std::to_chars they take as long to print as to find.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <string>
@@ -28,14 +29,17 @@ class TextBuilder {
   // The shortest text that reads back as the same f32.
   TextBuilder& operator<<(float value) {
     make_room(kLongestNumber);
-    if (value >= 0 && value < kNumerals && static_cast<int>(value) == value) {
-      const Numeral& numeral = numerals_[static_cast<int>(value)];
-      std::memcpy(cursor_, numeral.digits.data(), numeral.digits.size());
-      cursor_ += numeral.length;
-    } else {
-      cursor_ = write_number(cursor_, value);
-    }
+    cursor_ = write(cursor_, value);
     return *this;
+  }
+
+  // As a run of `<<`, with commas between the numbers, but with the cursor in a register.
+  template <typename... Floats>
+  void row(std::string_view start, float first, Floats... others) {
+    make_room(start.size() + (1 + sizeof...(others)) * (kLongestNumber + 1));
+    char* cursor = write(std::ranges::copy(start, cursor_).out, first);
+    ((*cursor = ',', cursor = write(cursor + 1, others)), ...);
+    cursor_ = cursor;
   }
 
   [[nodiscard]] std::string str() const { return {buffer_.data(), cursor_}; }
@@ -52,6 +56,15 @@ class TextBuilder {
   static std::string& thread_buffer();
   static const Numeral* numerals();
   static char* write_number(char* cursor, float value);
+
+  char* write(char* cursor, float value) const {
+    if (!(value >= 0 && value < kNumerals) || static_cast<int>(value) != value) {
+      return write_number(cursor, value);
+    }
+    const Numeral numeral = numerals_[static_cast<int>(value)];
+    std::memcpy(cursor, numeral.digits.data(), numeral.digits.size());
+    return cursor + numeral.length;
+  }
 
   void make_room(std::size_t bytes) {
     if (static_cast<std::size_t>(end_ - cursor_) >= bytes) [[likely]] {
