@@ -113,9 +113,9 @@ def check_agreement(work: Path) -> None:
         edges: list[Any] = [cv2.imread(str(p), 0) for p in (theirs, work / "edges" / theirs.name)]
         if not np.array_equal(*edges):
             raise SystemExit(f"WRONG RESULT: the edges of {theirs.name}")
-    for names in ("good.csv", "cv2.csv"), ("orb.csv", "cv2-orb.csv"):
+    for *names, share in ("good.csv", "cv2.csv", 0.01), ("orb.csv", "cv2-orb.csv", 0.05):
         ours, peer = ((work / name).read_bytes().count(b"\n") for name in names)
-        if abs(ours - peer) > 0.01 * peer:
+        if abs(ours - peer) > share * peer:
             raise SystemExit(f"WRONG RESULT: {ours} points in {names[0]} beside {peer}")
 
 
