@@ -58,9 +58,8 @@ class TextBuilder {
   static char* write_number(char* cursor, float value);
 
   char* write(char* cursor, float value) const {
-    if (!(value >= 0 && value < kNumerals) || static_cast<int>(value) != value) {
-      return write_number(cursor, value);
-    }
+    const bool is_numeral = value >= 0 && value < kNumerals && static_cast<int>(value) == value;
+    if (!is_numeral) return write_number(cursor, value);
     const Numeral numeral = numerals_[static_cast<int>(value)];
     std::memcpy(cursor, numeral.digits.data(), numeral.digits.size());
     return cursor + numeral.length;

@@ -12,6 +12,9 @@ namespace {
 
 using namespace nb::literals;
 
+Pyramid pyramid_of(const auto& options) { return {options.levels, options.scale}; }
+Pyramid pyramid_of(const PeakOptions& /*unused*/) { return {1, 1}; }
+
 template <typename Options>
 nb::object run_detector(void (*detector)(Context&, const ImageView&, const PointsOutput&,
                                          const Options&),
@@ -20,10 +23,8 @@ nb::object run_detector(void (*detector)(Context&, const ImageView&, const Point
                         std::initializer_list<Field> extras = {}) {
   return for_each_image(check, image_name, images, choice.where, [&](Session& session) {
     ListForm form(session.shape(), extras);
-    if constexpr (requires { options.levels; }) {
-      form.pyramid = {options.levels, options.scale};
-      if (options.levels > 1) form.fields.set(kLevel);
-    }
+    form.pyramid = pyramid_of(options);
+    if (form.pyramid.first > 1) form.fields.set(kLevel);
     return list_points(session, choice, form,
                        [&](Context& on, const PointsOutput& out, const Selection& selection) {
                          Options own = options;

@@ -164,6 +164,15 @@ def test_pictures_go_to_a_mirrored_tree_where_no_two_collide():
     assert list(snapshot("one")) == ["in/a.jpg.tif"]
 
 
+def test_a_black_and_white_png_of_several_chunks_is_sound():
+    noise = np.random.default_rng(1).integers(0, 256, (3000, 3001), np.uint8)
+    save("noise.pgm", noise)
+    run("threshold", "noise.pgm", "--level", 127, "-o", "bits.png")
+    assert Path("bits.png").read_bytes().count(b"IDAT") == 2
+    Image.open("bits.png").verify()
+    np.testing.assert_array_equal(np.array(Image.open("bits.png")), noise > 127, strict=True)
+
+
 def test_drawings_are_in_colour_and_change_no_point():
     save("in/sub/a.jpg", PHOTO, exif=turned_by(6))
     options = ["fast", "in", "--max-points", 1]
