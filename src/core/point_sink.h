@@ -12,6 +12,7 @@
 namespace keenpoint {
 
 // The arrays of a list.
+// NOLINTNEXTLINE(readability-identifier-naming): they serve as constant indices.
 enum Field { kXy, kScore, kLevel, kAngle, kDescriptors, kBinaryDescriptors, kFieldCount };
 
 template <typename T>
