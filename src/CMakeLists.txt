@@ -23,6 +23,7 @@ set(kernels canny cells copy decode describe edges emit fast grey level mask net
 keenpoint_add_cuda(keenpoint ${kernels} hopper tensor)
 keenpoint_add_opencl(keenpoint ${kernels})
 keenpoint_add_hip(keenpoint ${kernels})
+set_target_properties(keenpoint PROPERTIES KEENPOINT_PORTABLE_KERNELS "${kernels}")
 
 # What code needs in order to include the library's inner headers.
 add_library(keenpoint_internals INTERFACE)

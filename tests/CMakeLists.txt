@@ -38,7 +38,7 @@ endif()
 target_sources(keenpoint_tests PRIVATE dialect_test.cpp)
 
 if(keenpoint_has_hip)
-  target_sources(keenpoint_tests PRIVATE hip_test.cpp)
+  add_subdirectory(hip)
 endif()
 
 if(keenpoint_has_opencl)
