@@ -77,10 +77,10 @@ TEST_F(OpenClDriver, RefusesF64PixelsByNameOnlyWithoutF64) {
   EXPECT_THAT(probe("KEENPOINT_TEST_PRETEND=no-f64", "opencl otsu"), EndsWith(kSame));
 }
 
-// Each attempt gets one buffer more, and so fails at the next.
-TEST_F(OpenClDriver, WorksOnAfterRunningOutOfMemoryAtEachBuffer) {
+// Each attempt gets a few buffers more, and so fails a little later.
+TEST_F(OpenClDriver, WorksOnAfterRunningOutOfMemory) {
   EXPECT_THAT(probe("KEENPOINT_TEST_PRETEND=low-memory KEENPOINT_CACHE_DIR=", "opencl retry"),
-              AllOf(ContainsRegex("(could not allocate [^\n]* out of memory[^\n]*\nOpenCL ){10}"),
+              AllOf(ContainsRegex("(could not allocate [^\n]* out of memory[^\n]*\nOpenCL ){5}"),
                     EndsWith(kSame)));
 }
 

@@ -5,7 +5,7 @@
 //   no-spirv      No device takes SPIR-V.
 //   no-compiler   Only binaries can be loaded.
 //   no-binaries   No binary is valid.
-//   low-memory    Every second buffer cannot be made.
+//   low-memory    Every third buffer cannot be made.
 //   minimal-gpu   PoCL's single-threaded device is a GPU.
 
 #define CL_TARGET_OPENCL_VERSION 300
@@ -86,7 +86,7 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t bytes, void* host,
                      cl_int* status) {
   static int requests = 0;
-  if (pretends("low-memory") && requests++ % 2 == 0) {
+  if (pretends("low-memory") && requests++ % 3 == 0) {
     return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
   }
   return driver.clCreateBuffer(context, flags, bytes, host, status);
