@@ -2,17 +2,13 @@
 
 #include <limits>
 
+#include "harness/refusal.h"
 #include "harness/sweep.h"
 
 namespace keenpoint::test {
 namespace {
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-
-template <typename Error = InvalidArgument>
-void expect_refusal(const std::string& message, const std::function<void()>& call) {
-  EXPECT_THAT(call, testing::ThrowsMessage<Error>(testing::HasSubstr(message)));
-}
 
 class Errors : public testing::Test {
  protected:

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "harness/child.h"
+#include "harness/refusal.h"
 #include "harness/sweep.h"
 
 namespace keenpoint::test {
@@ -23,10 +24,6 @@ void under_caps(const std::function<void()>& test) {
     ASSERT_EQ(setrlimit(RLIMIT_CPU, &kSeconds), 0);
     test();
   });
-}
-
-void expect_refusal(const std::string& message, const std::function<void()>& call) {
-  EXPECT_THAT(call, testing::ThrowsMessage<InvalidArgument>(testing::HasSubstr(message)));
 }
 
 // One pixel, repeated. A call that began to work on it would run out of memory.
@@ -126,7 +123,7 @@ template <typename Options>
 std::size_t count_points(void (*detect)(Context&, const ImageView&, const PointsOutput&,
                                         const Options&),
                          const ImageView& image, const Options& options) {
-  Context context({.threads = 1});
+  Context context(ContextOptions{.threads = 1});
   Keypoints points;
   detect(context, image, points, options);
   return points.size();

@@ -41,15 +41,15 @@ void expect_descriptions(const Grey& image, const Keypoints& points, double scal
 }
 
 void expect_orb(Shape shape, Random& random) {
-  OrbOptions options{.threshold = random.pick<double>({10, 20, 40}),
-                     .levels = random.pick({1, 3, 8, 8}),
-                     .scale = 1 + any_near({0.1, 0.2, 0.2, 1.0}, random),
-                     .ties = any_ties(random)};
+  const OrbOptions options{.threshold = random.pick<double>({10, 20, 40}),
+                           .levels = random.pick({1, 3, 8, 8}),
+                           .scale = 1 + any_near({0.1, 0.2, 0.2, 1.0}, random),
+                           .ties = any_ties(random)};
   ListSetup setup = ListSetup::draw(shape, random, 7);
   if (!random.one_in(5)) setup.selection.border = random.pick({0, 19, 22});
   setup.has_levels = setup.is_orb = true;
   const auto expected = [&](const Grey& image, const OrbOptions& own, const auto& around) {
-    const Keypoints points =
+    Keypoints points =
         describe_orb(image.view(), reference::orb_points(image, own, around), {.scale = own.scale});
     expect_descriptions(image, points, own.scale, true, 10);
     return points;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpu/runtime/opencl_driver.h"
+#include "harness/refusal.h"
 #include "harness/sweep.h"
 
 namespace keenpoint::test {
@@ -124,9 +125,6 @@ TEST_F(OpenClQueue, RefusesAViewThatLeavesItsBuffer) {
   Context context = Context::on_opencl_queue(queue_.get());
   const Memory buffer = make_buffer();
   const MutableImageView whole = view_of(buffer, context.device());
-  const auto expect_refusal = [](const char* words, const std::function<void()>& call) {
-    EXPECT_THAT(call, ThrowsMessage<InvalidArgument>(HasSubstr(words)));
-  };
   const Grey picture = noise(kShape.width, kShape.height);
   MutableImageView late = whole;
   ++late.data.offset;
