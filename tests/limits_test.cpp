@@ -118,14 +118,18 @@ TEST(Limits, RefuseACount) {
   });
 }
 
-// On one thread, since idle ones would spend the caps.
+// Idle threads would spend the caps.
+Context& one_thread() {
+  static Context context({.threads = 1});
+  return context;
+}
+
 template <typename Options>
 std::size_t count_points(void (*detect)(Context&, const ImageView&, const PointsOutput&,
                                         const Options&),
                          const ImageView& image, const Options& options) {
-  Context context(ContextOptions{.threads = 1});
   Keypoints points;
-  detect(context, image, points, options);
+  detect(one_thread(), image, points, options);
   return points.size();
 }
 
