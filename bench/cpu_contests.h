@@ -2,7 +2,7 @@
 #pragma once
 
 #include <functional>
-#include <opencv2/core.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,13 +29,14 @@ struct Operation {
   std::function<Contest(const Grey&)> prepare;
   Work work{};
   std::string peer = "OpenCV";
-  // Otherwise the photos are taken at 1080p alone, to keep the run short.
-  bool at_every_size = true;
+  // The ratio to the peer that is aimed at. Rows with one are timed on every photo and size.
+  std::optional<double> target{};
 };
 
-const std::vector<Operation>& cpu_operations();
-
-// Both sides use the same kind of memory: OpenCV's own, aligned to 64 bytes.
-MutableImageView view_of(const cv::Mat& mat);
+std::vector<Operation> corner_operations();
+std::vector<Operation> edge_operations();
+std::vector<Operation> peak_operations();
+std::vector<Operation> pixel_operations();
+std::vector<Operation> slam_operations();
 
 }  // namespace keenpoint::bench

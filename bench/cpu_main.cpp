@@ -1,14 +1,17 @@
-// The CPU beside its peers. A measurement is named cpu/OPERATION/one|all/INPUT/ours|peer|ipp.
+// The CPU beside its peers. A measurement is named cpu/OPERATION/one|all/INPUT/ours|peer|ipp. A
+// ratio is the faster peer's time over ours, and the gain is our time on one thread over that on
+// all.
 //
 // KEENPOINT_BENCH_TARGET=AVX2 limits Keenpoint to that instruction set. OPENCV_CPU_DISABLE and
 // OPENCV_IPP do the same for OpenCV.
 
 #include <malloc.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
-#include <memory>
 #include <opencv2/core/utility.hpp>
 #include <stdexcept>
 
@@ -23,21 +26,48 @@ constexpr std::array kSizes{std::pair(640, 480), std::pair(1920, 1080), std::pai
 
 using Row = std::vector<std::string>;
 
-Job job_of(const std::string& side, const Operation& operation, int threads, const Input& input) {
-  struct Stage {
-    Grey image;
-    Context context;
-    Contest contest;
-  };
+const std::vector<Operation>& cpu_operations() {
+  static const std::vector<Operation> all = [] {
+    std::vector<Operation> rows;
+    for (const auto list :
+         {corner_operations, slam_operations, edge_operations, peak_operations, pixel_operations}) {
+      std::ranges::copy(list(), std::back_inserter(rows));
+    }
+    return rows;
+  }();
+  return all;
+}
+
+std::string prefix_of(const Operation& operation, int threads) {
+  return "cpu/" + operation.name + (threads == 1 ? "/one/" : "/all/");
+}
+
+struct Stage {
+  std::string name;
+  Grey image;
+  Context context;
+  Contest contest;
+};
+
+// The sides of a contest come one after another, and share it.
+Stage& stage_for(const Operation& operation, int threads, const Input& input) {
+  static std::optional<Stage> stage;
+  const std::string name = prefix_of(operation, threads) + input.name;
+  if (stage && stage->name == name) return *stage;
+  stage.reset();
   cv::setNumThreads(threads == 0 ? cv::getNumberOfCPUs() : threads);
-  const auto stage =
-      std::make_shared<Stage>(Stage{input.make(), Context({.threads = threads}), {}});
-  const Contest& contest = stage->contest = operation.prepare(stage->image);
-  const auto ours = [stage] { stage->contest.ours(stage->context); };
-  if (side == "/peer") return {[stage] { stage->contest.peer(); }, {}};
+  stage.emplace(Stage{name, input.make(), Context({.threads = threads}), {}});
+  stage->contest = operation.prepare(stage->image);
+  return *stage;
+}
+
+Job job_of(const std::string& side, Stage& stage) {
+  const Contest& contest = stage.contest;
+  const auto ours = [&stage] { stage.contest.ours(stage.context); };
+  if (side == "/peer") return {contest.peer, {}};
   if (side == "/ipp") {
     ours();
-    return {[stage] { stage->contest.ipp.run(); }, contest.ipp.check};
+    return contest.ipp;
   }
   // The peer goes first, so that its threads have gone to sleep when ours are timed.
   // IPP changes a few pixels of some results, so it does not judge.
@@ -48,16 +78,28 @@ Job job_of(const std::string& side, const Operation& operation, int threads, con
   return {ours, contest.agree};
 }
 
-std::string prefix_of(const Operation& operation, int threads) {
-  return "cpu/" + operation.name + (threads == 1 ? "/one/" : "/all/");
+// To keep the run short, only the rows that have a target meet every input, and only on one thread.
+
+std::vector<Input> few_photos() {
+  std::vector<Input> inputs;
+  for (const test::Photo* photo : chosen_photos()) inputs.push_back(tiled(*photo, 1920, 1080));
+  return inputs.empty() ? tiled_photos(1920, 1080) : inputs;
 }
 
-std::vector<Input> photos_for(const Operation& operation) {
-  if (!operation.at_every_size) return tiled_photos(1920, 1080);
+std::vector<Input> photos_for(const Operation& operation, int threads) {
+  if (!operation.target || threads != 1) return few_photos();
   std::vector<Input> inputs;
   for (const auto& [width, height] : kSizes) {
     std::ranges::copy(tiled_photos(width, height), std::back_inserter(inputs));
   }
+  return inputs;
+}
+
+std::vector<Input> others_for(const Operation& operation, int threads) {
+  std::vector<Input> inputs = unusual_inputs();
+  std::erase_if(inputs, [&](const Input& input) {
+    return threads == 1 ? !operation.target && input.name == "8K" : input.name != "64x64";
+  });
   return inputs;
 }
 
@@ -67,12 +109,13 @@ void add_contests(const Operation& operation, int threads) {
   const Contest contest = operation.prepare(sample);
   std::vector<std::string> sides{"/ours"};
   if (contest.peer) sides.emplace_back("/peer");
-  if (contest.ipp.run) sides.emplace_back("/ipp");
-  for (const auto& inputs : {photos_for(operation), unusual_inputs()}) {
+  if (contest.ipp.run && threads == 1) sides.emplace_back("/ipp");  // It has no threads.
+  for (const auto& inputs : {photos_for(operation, threads), others_for(operation, threads)}) {
     for (const Input& input : inputs) {
       for (const std::string& side : sides) {
-        add_measurement(prefix_of(operation, threads) + input.name + side,
-                        [=, &operation] { return job_of(side, operation, threads, input); });
+        add_measurement(prefix_of(operation, threads) + input.name + side, [=, &operation] {
+          return job_of(side, stage_for(operation, threads, input));
+        });
       }
     }
   }
@@ -83,10 +126,11 @@ class Times {
  public:
   Times(const Operation& operation, int threads, const std::vector<Input>& inputs) {
     const auto mean = [&](const char* side) -> std::optional<double> {
+      const std::string prefix = prefix_of(operation, side == std::string("/ipp") ? 1 : threads);
       double sum = 0;
       int count = 0;
       for (const Input& input : inputs) {
-        if (const auto time = microseconds(prefix_of(operation, threads) + input.name + side)) {
+        if (const auto time = microseconds(prefix + input.name + side)) {
           sum += std::log(*time);
           ++count;
         }
@@ -107,63 +151,88 @@ class Times {
   std::string peer_name;
 };
 
-std::string ratio(std::optional<double> a, std::optional<double> b) {
-  return a && b ? figure(*a / *b, *a < 2 * *b ? 2 : 1, "x") : "";
-}
+using bench::ratio;
 std::string ratio(const Times& times) { return ratio(times.peer, times.ours); }
 
-void print_ratios(int threads) {
-  std::vector<Row> photos{{"operation", "peer", "ours at 1080p, us", "peer at 1080p, us", "640x480",
-                           "1080p", "4K", "overall"}};
-  std::vector<Row> unusual{{"operation"}};
-  for (const Input& input : unusual_inputs()) unusual[0].push_back(input.name);
+constexpr std::size_t kFullHd = std::size_t{1920} * 1080;
 
-  for (const Operation& operation : cpu_operations()) {
-    const Times full_hd(operation, threads, tiled_photos(1920, 1080));
-    Row& row = photos.emplace_back(
-        Row{operation.name, full_hd.peer_name, figure(full_hd.ours, 0), figure(full_hd.peer, 0)});
-    for (const auto& [width, height] : kSizes)
-      row.push_back(ratio({operation, threads, tiled_photos(width, height)}));
-    row.push_back(ratio({operation, threads, photos_for(operation)}));
-
-    unusual.emplace_back(1, operation.name);
-    for (const Input& input : unusual_inputs())
-      unusual.back().push_back(ratio(Times(operation, threads, {input})));
-  }
-  const std::string title = threads == 1 ? "One thread against one" : "All threads against all";
-  print_table(title + ", on photos", photos);
-  print_table(title + ", on other inputs", unusual);
+// The name, the peer, and the times at 1080p.
+Row times_of(const Operation& operation, const Times& times) {
+  if (!times.ours) return {operation.name, "", "", "", ""};
+  const Floor floor = floor_of(operation.work, kFullHd);
+  return {operation.name, times.peer_name, figure(times.ours, 0), figure(times.peer, 0),
+          operation.work.bytes_read > 0 ? figure(floor.microseconds, 0) + " " + floor.bound : ""};
 }
 
-void print_floors() {
-  constexpr std::size_t kFullHd = std::size_t{1920} * 1080;
-  constexpr std::size_t k8K = 16 * kFullHd;
-  std::vector<Row> rows{{"operation", "floor at 1080p, us", "bound by", "ours over floor",
-                         "ours over floor at 8K", "a pixel, 8K over 1080p", "noise over camera",
-                         "one thread over all"}};
+// All threads against all, and our gain from them.
+void add_threads(const Operation& operation, Row& row) {
+  const Times all(operation, 0, few_photos());
+  row.push_back(ratio(all));
+  row.push_back(ratio(Times(operation, 1, few_photos()).ours, all.ours));
+}
+
+void print_targets() {
+  std::vector<Row> rows{{"operation", "peer", "ours, us", "peer, us", "floor, us", "640x480",
+                         "1080p", "4K", "overall", "target", "all threads", "gain"}};
   for (const Operation& operation : cpu_operations()) {
+    if (!operation.target) continue;
+    Row& row = rows.emplace_back(times_of(operation, {operation, 1, tiled_photos(1920, 1080)}));
+    for (const auto& [width, height] : kSizes)
+      row.push_back(ratio({operation, 1, tiled_photos(width, height)}));
+    row.push_back(ratio({operation, 1, photos_for(operation, 1)}));
+    row.push_back(row.back().empty() ? "" : figure(operation.target, 1, "x"));
+    add_threads(operation, row);
+  }
+  print_table("Operations with a target, on photos. Times and threads are at 1080p", rows);
+}
+
+void print_unusual() {
+  std::vector<Row> rows{{"operation"}};
+  for (const Input& input : unusual_inputs()) rows[0].push_back(input.name);
+  rows[0].insert(rows[0].end(), {"a pixel, 8K over 1080p", "8K over floor", "noise over camera"});
+  for (const Operation& operation : cpu_operations()) {
+    if (!operation.target) continue;
+    Row& row = rows.emplace_back(1, operation.name);
+    for (const Input& input : unusual_inputs()) row.push_back(ratio(Times(operation, 1, {input})));
     const auto on = [&](const std::string& name) {
       return microseconds(prefix_of(operation, 1) + name + "/ours");
     };
-    const auto floor = [&](std::optional<double> time, std::size_t pixels) {
-      const bool is_wanted = time && operation.work.bytes_read > 0;
-      return is_wanted ? std::optional(floor_of(operation.work, pixels)) : std::nullopt;
-    };
-    const auto time_of = [](const std::optional<Floor>& known) {
-      return known ? std::optional(known->microseconds) : std::nullopt;
-    };
-    const std::vector<Input> photos = tiled_photos(1920, 1080);
-    const auto ours = Times(operation, 1, photos).ours;
-    const auto least = floor(ours, kFullHd);
+    const auto large = on("8K");
     // The 8K picture is the first photo.
-    const auto sixteenth = on("8K") ? std::optional(*on("8K") / 16) : std::nullopt;
-    rows.push_back({operation.name, figure(time_of(least), 0), least ? least->bound : "",
-                    ratio(ours, time_of(least)), ratio(on("8K"), time_of(floor(on("8K"), k8K))),
-                    ratio(sixteenth, on(photos.front().name)),
-                    ratio(on("noise"), on("camera_1920x1080")),
-                    ratio(ours, Times(operation, 0, photos).ours)});
+    row.push_back(large ? ratio(*large / 16, on(tiled_photos(1920, 1080).front().name)) : "");
+    row.push_back(large ? ratio(large, floor_of(operation.work, 16 * kFullHd).microseconds) : "");
+    row.push_back(ratio(on("noise"), on("camera_1920x1080")));
   }
-  print_table("Floors of one core, and how our time scales", rows);
+  print_table("The same on other inputs, with one thread", rows);
+}
+
+// The lowest ratio on an input that is not a photo, and which that is.
+std::string worst_of(const Operation& operation) {
+  std::string worst;
+  double lowest = HUGE_VAL;
+  for (const int threads : {1, 0}) {
+    for (const Input& input : others_for(operation, threads)) {
+      const Times times(operation, threads, {input});
+      if (!times.ours || !times.peer || *times.peer / *times.ours >= lowest) continue;
+      lowest = *times.peer / *times.ours;
+      worst = ratio(times) + " " + input.name;
+    }
+  }
+  return worst;
+}
+
+void print_others() {
+  std::vector<Row> rows{{"operation", "peer", "ours, us", "peer, us", "floor, us", "ratio",
+                         "all threads", "gain", "worst other input"}};
+  for (const Operation& operation : cpu_operations()) {
+    if (operation.target) continue;
+    const Times times(operation, 1, few_photos());
+    Row& row = rows.emplace_back(times_of(operation, times));
+    row.push_back(ratio(times));
+    add_threads(operation, row);
+    row.push_back(worst_of(operation));
+  }
+  print_table("Other operations, options and pixel types, on photos at 1080p", rows);
 }
 
 }  // namespace
@@ -184,8 +253,8 @@ int main(int argc, char** argv) {
     }
   }
 
-  for (const int threads : {1, 0}) {
-    for (const Operation& operation : cpu_operations()) add_contests(operation, threads);
+  for (const Operation& operation : cpu_operations()) {
+    for (const int threads : {1, 0}) add_contests(operation, threads);
   }
   const bool right = run_measurements(argc, argv);
 
@@ -194,8 +263,8 @@ int main(int argc, char** argv) {
                                   : " WITHOUT IPP, so these ratios flatter Keenpoint")
             << (ipp_version().empty() ? "" : ", and " + ipp_version())
             << ". Photos: " << keenpoint::test::photos().size() << ".\n";
-  print_ratios(1);
-  print_ratios(0);
-  print_floors();
+  print_targets();
+  print_unusual();
+  print_others();
   return right ? 0 : 1;
 }

@@ -14,7 +14,7 @@ namespace keenpoint::bench {
 namespace {
 
 constexpr double kSecondsEach = 0.03;
-constexpr std::size_t kLeastRuns = 5;
+constexpr std::size_t kLeastRuns = 3;
 
 std::map<std::string, Parts> results;
 std::vector<std::string> wrong;
@@ -102,6 +102,10 @@ std::string figure(std::optional<double> value, int decimals, const char* unit) 
   std::ostringstream text;
   text << std::fixed << std::setprecision(decimals) << *value << unit;
   return text.str();
+}
+
+std::string ratio(std::optional<double> a, std::optional<double> b) {
+  return a && b ? figure(*a / *b, *a < 2 * *b ? 2 : 1, "x") : "";
 }
 
 void print_table(const std::string& title, const std::vector<std::vector<std::string>>& rows) {

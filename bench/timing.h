@@ -37,5 +37,7 @@ std::optional<double> microseconds(const std::string& name);
 // Prints a Markdown table whose first row is its header. Rows without a figure are left out.
 void print_table(const std::string& title, const std::vector<std::vector<std::string>>& rows);
 std::string figure(std::optional<double> value, int decimals, const char* unit = "");
+// `a` over `b`, if there are both.
+std::string ratio(std::optional<double> a, std::optional<double> b);
 
 }  // namespace keenpoint::bench
