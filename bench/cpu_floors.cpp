@@ -81,13 +81,13 @@ HWY_EXPORT(move_bytes);
 HWY_EXPORT(add_lanes);
 
 double least_time(const std::function<void()>& run) {
-  constexpr int kRuns = 9;
+  constexpr int kRuns = 15;
   double least = HUGE_VAL;
   for (int i = 0; i < kRuns; ++i) least = std::min(least, wall_clock({run, {}}).at(""));
   return least;
 }
 
-// With or without the cache, whichever is quicker.
+// With or without the cache, or by memcpy, whichever is quickest.
 double time_to_move(const Work& work, std::size_t pixels) {
   static std::map<std::array<std::size_t, 3>, double> known;
   const std::size_t read = pixels * work.bytes_read;
@@ -105,7 +105,10 @@ double time_to_move(const Work& work, std::size_t pixels) {
                                        streams);
     });
   };
-  return time = std::min(pass(false), pass(true));
+  time = std::min(pass(false), pass(true));
+  if (read == written)
+    time = std::min(time, least_time([&] { std::memcpy(from + read + kSpare, from, read); }));
+  return time;
 }
 
 double time_a_lane_byte() {

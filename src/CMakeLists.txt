@@ -3,9 +3,10 @@ include(Kernels)
 set(core array call canny check context corners detection device fast fork grey image layout levels
   orb peak_plan peaks point_sink refine selection_plan shrink sobel structure_tensor superpoint
   threshold workspace)
-set(cpu backend candidates canny corners edge_stages fast grey hysteresis level level_mask orb peaks
-  platform pyramid refine rounds search selection shrink sobel structure_tensor team threshold
-  superpoint/convolution superpoint/descriptors superpoint/network superpoint/packed superpoint/scores)
+set(cpu backend candidates canny corners edge_stages fast grey hysteresis level level_mask orb
+  orb_scores peaks platform pyramid refine rounds search selection shrink sobel structure_tensor team
+  threshold superpoint/convolution superpoint/descriptors superpoint/network superpoint/packed
+  superpoint/scores)
 set(superpoint model safetensors weights)
 set(gpu backend canny copy corners deliveries destination fast grey merging_runtime orb peaks pyramid
   refine response search selection shrink sobel structure_tensor threshold

@@ -31,8 +31,6 @@ constexpr Cost kNetworkCost{400, 1};
 constexpr Cost kSoftmaxCost{1.5, kCellSide};
 constexpr Cost kDecodeCost{5};
 constexpr Cost kOrbCost{1};
-constexpr double kDescribingNanoseconds = 600;
-constexpr double kRefiningNanosecondsPerRow = 100;
 
 Cost response_cost(const ResponsePlan& plan) { return {0.6, 6 * (plan.size + plan.block)}; }
 Cost tensor_cost(int block) { return {1, 6 * block}; }
@@ -66,10 +64,10 @@ struct HostList : HostPoints {
 // Selects from one image's candidates, and writes its list.
 HostList write_list(const Team& team, std::span<rules::Key> candidates,
                     const SelectionPlan& selection, const PointSink& sink, int image) {
-  const std::span<const rules::Key> keys = select(candidates, selection, team.lead());
+  const std::span<const rules::Key> keys = select(team, candidates, selection);
   const HostPoints out =
       sink.accept(image, {static_cast<u32>(keys.size()), static_cast<u32>(candidates.size())});
-  write_points(keys, selection.levels, out);
+  write_points(team, keys, selection.levels, out);
   return {out, keys};
 }
 
@@ -248,8 +246,8 @@ class CpuBackend final : public Backend {
 
   void refine(const ImageView& image, const RefinePlan& plan, ArrayView<const Point> xy,
               ArrayView<Point> out) override {
-    const double rows = static_cast<double>(xy.size) / image.shape.batch * (2 * plan.radius + 1);
-    const Cost cost = points_cost(image.shape, rows * kRefiningNanosecondsPerRow);
+    const double each = static_cast<double>(xy.size) / image.shape.batch;
+    const Cost cost = points_cost(image.shape, each * refining_nanoseconds(plan));
     pool_.for_each_image(image.shape, cost, [&](int i, const Team& team) {
       cpu::refine(team, image.image(i), plan, share_of(xy, image.shape, i),
                   share_of(out, image.shape, i).data());

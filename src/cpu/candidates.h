@@ -35,15 +35,18 @@ std::span<rules::Key> keys_on_level(std::span<rules::Key> keys, std::span<const 
 // One band's list. It admits only what passes the border and the mask.
 class BandCandidates {
  public:
-  BandCandidates(std::vector<rules::Key>& keys, Shape shape, int border,
+  // `first` is the position of the level's first pixel.
+  BandCandidates(Keys& keys, Shape shape, u32 first, int border,
                  const std::optional<Plane<const u8>>& mask)
-      : keys_(keys), shape_(shape), border_(border), mask_(mask) {}
+      : keys_(keys), shape_(shape), first_(first), border_(border), mask_(mask) {}
+
+  [[nodiscard]] int border() const { return border_; }
 
   // Adds the admitted ones of a row's rising columns. `order(x)` is the order of the score there.
   template <typename Order>
-  void add_row(int y, std::span<int> columns, const Order& order) const {
+  KP_INLINE void add_row(int y, std::span<int> columns, const Order& order) const {
     columns = admit(y, columns);
-    const u32 row_start = static_cast<u32>(y) * shape_.width;
+    const u32 row_start = first_ + static_cast<u32>(y) * shape_.width;
     keys_.resize(keys_.size() + columns.size());
     rules::Key* key = keys_.data() + keys_.size() - columns.size();
     for (const int x : columns) *key++ = rules::make_key(order(x), row_start + x);
@@ -52,8 +55,9 @@ class BandCandidates {
  private:
   [[nodiscard]] std::span<int> admit(int y, std::span<int> columns) const;
 
-  std::vector<rules::Key>& keys_;
+  Keys& keys_;
   Shape shape_;
+  u32 first_;
   int border_;
   std::optional<Plane<const u8>> mask_;
 };
@@ -61,27 +65,35 @@ class BandCandidates {
 // A float that is not negative is its own order.
 inline s32 order_of_whole(int score) { return bits_as<s32>(static_cast<float>(score)); }
 
+// Levels come in order, and each adds to the list that those before it left.
 class Candidates {
  public:
-  Candidates(const Team& team, Shape shape, int border, const std::optional<Plane<const u8>>& mask);
+  Candidates(const Team& team, const Level& level, int border,
+             const std::optional<Plane<const u8>>& mask);
 
   [[nodiscard]] const std::optional<Plane<const u8>>& mask() const { return mask_; }
 
   [[nodiscard]] BandCandidates of(const Band& band) const {
-    return {lists_[band.index].keys, shape_, border_, mask_};
+    return {lists_[band.index].keys, shape_, first_, border_, mask_};
   }
 
   // Drops the candidates that are not above the floor, now that the greatest response is known.
   void apply_quality(const CornerPlan& plan, s32 greatest);
   [[nodiscard]] std::optional<s32> quality_floor() const { return quality_floor_; }
 
-  // All of them, band after band.
+  // All so far: level after level, and band after band.
   std::span<rules::Key> gather();
 
  private:
+  // Calls `task(band)` for each band's list, on as many threads as their keys are worth.
+  void for_each_list(Task<int> task) const;
+
+  const Team& team_;
   std::span<KeyList> lists_;
+  std::size_t earlier_;  // The keys of other levels, which lead the first list.
   std::optional<s32> quality_floor_;
   Shape shape_;
+  u32 first_;
   int border_;
   std::optional<Plane<const u8>> mask_;
 };

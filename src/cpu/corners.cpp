@@ -49,11 +49,12 @@ class StripPeaks {
         greatest_(greatest),
         responses_(scratch, 3, columns.size()),
         shortlists_(scratch, 2, columns.size()),
+        words_(take_bit_row(scratch, columns.size())),
         marks_(scratch, columns.size()) {}
 
   [[nodiscard]] float* row(int y) const { return responses_[y]; }
 
-  // Shortlists a new row, and raises the greatest response.
+  // Shortlists a new row, and raises the greatest response, both under the mask.
   HWY_NOINLINE void survey(int y) const {
     const Tag<s32> d;
     const float* const responses = responses_[y];
@@ -64,18 +65,19 @@ class StripPeaks {
     const auto limit = hn::Set(d, floor());
     const auto shortlist = shortlists_[y];
     auto greatest = hn::Set(d, greatest_);
-    for (std::ptrdiff_t x = 0; x < count; x += lanes_of(d)) {
-      const auto order = order_at(x);
+    const auto take = [&](std::ptrdiff_t x, auto order) KP_LAMBDA {
       shortlist.set(x, !hn::AllFalse(d, hn::Gt(order, limit)));
       greatest = hn::Max(greatest, order);
-    }
-    if (mask_ && plan_.quality > 0) {
+    };
+    if (mask_) {
       const u8* const mask = mask_->row(y) + columns_.begin;
-      greatest = hn::Set(d, greatest_);
-      shortlist.for_each([&](std::ptrdiff_t x) KP_LAMBDA {
-        const auto hidden = hn::Eq(load_up_to(d, mask + x, count - x), hn::Zero(d));
-        greatest = hn::Max(greatest, hn::IfThenZeroElse(hidden, order_at(x)));
+      for_each_part(d, count, [&](std::ptrdiff_t x, std::ptrdiff_t lanes) KP_LAMBDA {
+        take(x,
+             hn::IfThenZeroElse(hn::Eq(load_up_to(d, mask + x, lanes), hn::Zero(d)), order_at(x)));
       });
+    } else {
+#pragma GCC unroll 2
+      for (std::ptrdiff_t x = 0; x < count; x += lanes_of(d)) take(x, order_at(x));
     }
     greatest_ = hn::GetLane(hn::MaxOfLanes(d, greatest));
   }
@@ -87,13 +89,15 @@ class StripPeaks {
     const TieRule ties = plan_.peaks.ties;
     const Range columns = columns_;
     RowMarks marks = marks_;
+    u64* const words = words_;
     const float* above = responses_[y - 1];
     const float* middle = responses_[y];
     const float* below = responses_[y + 1];
     const auto mark = [&](std::size_t x) KP_LAMBDA {
-      marks.mark(x, peaks_3x3(d, above, middle, below, x, limit, ties));
+      store_bits(d, peaks_3x3(d, above, middle, below, x, limit, ties), words, x);
     };
     if (!shortlists_[y].for_each(mark)) return;
+    marks.mark_words(words, columns.size());
     // The outer columns belong to another strip, or to the image's border.
     std::span<int> peaks = marks.drain(columns.begin);
     if (!peaks.empty() && peaks.front() == columns.begin) peaks = peaks.subspan(1);
@@ -112,6 +116,7 @@ class StripPeaks {
   s32& greatest_;
   RowRing<float> responses_;
   ShortlistRing<Tag<s32>> shortlists_;
+  u64* words_;  // A bit for each peak of a row.
   RowMarks marks_;
 };
 

@@ -160,9 +160,10 @@ class FastRows {
   RowRing<u64> corner_words_;  // A bit for each vector.
 };
 
+// `image` starts at the column `left`.
 template <typename D, typename T>
-void find_in_rows(D /*d*/, Workspace& scratch, Plane<const T> image, Range rows, FastPlan plan,
-                  BandCandidates candidates) {
+void find_in_rows(D /*d*/, Workspace& scratch, Plane<const T> image, int left, Range rows,
+                  FastPlan plan, BandCandidates candidates) {
   // Suppression drops a score of 0, which also keeps each excess below the type's maximum.
   const auto threshold =
       static_cast<T>(kIsFloat<T> ? plan.float_threshold : std::max(plan.threshold, plan.suppress));
@@ -179,13 +180,14 @@ void find_in_rows(D /*d*/, Workspace& scratch, Plane<const T> image, Range rows,
     const T* middle = fast.values(y);
     const T* below = fast.values(y + 1);
     fast.for_each_with_corners(y, [&](std::size_t x) KP_LAMBDA {
-      marks.mark(x, plan.suppress != 0
-                        ? peaks_3x3(d, above, middle, below, x, zero, plan.ties)
-                        : bits_of(d, hn::Gt(hn::BitCast(d, hn::Load(D(), middle + x)), zero)));
+      marks.mark(x, bits_of(d, plan.suppress != 0
+                                   ? peaks_3x3(d, above, middle, below, x, zero, plan.ties)
+                                   : hn::Gt(hn::BitCast(d, hn::Load(D(), middle + x)), zero)));
     });
-    const std::span<int> columns = marks.drain(0);
+    const std::span<int> columns = marks.drain(left);
     if (columns.empty()) continue;
-    candidates.add_row(y, columns, [=](int x) {
+    candidates.add_row(y, columns, [middle, left, threshold](int column) {
+      const int x = column - left;
       if constexpr (kIsFloat<T>) {
         return bits_as<s32>(middle[x]);
       } else {
@@ -198,12 +200,18 @@ void find_in_rows(D /*d*/, Workspace& scratch, Plane<const T> image, Range rows,
 template <typename T>
 void find_in_band(const Band& band, Plane<const T> image, FastPlan plan,
                   BandCandidates candidates) {
-  const Range rows{std::max(band.rows.begin, kRing), std::min(band.rows.end, image.height - kRing)};
+  const int border = std::max(std::min(candidates.border(), image.width), kRing);
+  const Range rows{std::max(band.rows.begin, border),
+                   std::min(band.rows.end, image.height - border)};
+  // Of the border, only the columns that can suppress are scored.
+  const int left = std::max(border - 1 - kRing, 0);
+  image.bytes += left * sizeof(T);
+  image.width -= 2 * left;
   const int count = image.width - 2 * kRing;
   if (rows.size() <= 0 || count <= 0) return;
   const auto find = [&](auto d) KP_LAMBDA {
     if (count < lanes_of(d)) return false;
-    find_in_rows(d, band.worker.scratch, image, rows, plan, candidates);
+    find_in_rows(d, band.worker.scratch, image, left, rows, plan, candidates);
     return true;
   };
   // The widest vector that fits in a row.

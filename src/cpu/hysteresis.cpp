@@ -5,6 +5,7 @@
 #include "cpu/hysteresis.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "cpu/operations.h"
 
@@ -233,11 +234,22 @@ void trace_edges(const Team& team, const MutableImageView& out,
     classify(band, planes);
     HWY_DYNAMIC_DISPATCH(link_rows)(planes, band.rows, band.rows, band.worker);
   });
-  for (int band = 1; band < team.band_count(); ++band) {
-    const int seam = team.rows_of(band).begin;
-    HWY_DYNAMIC_DISPATCH(link_rows)(planes, Range{seam - 1, seam + 1}, Range{0, out.shape.height},
-                                    team.lead());
+  const auto link_seams = [&](Range bands, int step, Worker& worker) {
+    const Range within{team.rows_of(bands.begin).begin, team.rows_of(bands.end - 1).end};
+    for (int band = bands.begin + step; band < bands.end; band += step) {
+      const int seam = team.rows_of(band).begin;
+      HWY_DYNAMIC_DISPATCH(link_rows)(planes, Range{seam - 1, seam + 1}, within, worker);
+    }
+  };
+  // Groups of bands are joined side by side, which leaves one thread only the seams between groups.
+  const int bands = team.band_count();
+  const auto group = static_cast<int>(std::sqrt(bands));
+  if (group > 1) {
+    team.for_each_part(divide_up(bands, group), [&](int i, Worker& worker) {
+      link_seams({i * group, std::min((i + 1) * group, bands)}, 1, worker);
+    });
   }
+  link_seams({0, bands}, group, team.lead());
   team.for_each_band([&](const Band& band) { write_classes(band.rows, planes, out, 0); });
 }
 

@@ -15,6 +15,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 
+// A clear bit for each column.
+inline u64* take_bit_row(Workspace& scratch, int width) {
+  return RowRing<u64>(scratch, 1, divide_up(width, 64))[0];
+}
+
 // The marked lanes of some vectors of a row. Their columns are listed in a loop of their own: where
 // each goes depends on the picture, and the loads that mark the next vector would wait for that.
 class RowMarks {
@@ -26,6 +31,11 @@ class RowMarks {
 
   // Bit i is column x + i. Calls come from left to right.
   KP_INLINE void mark(std::size_t x, u64 lanes) { *end_++ = {x, lanes}; }
+
+  // Moves the marks of a row that `store_bits` has filled, and leaves it clear.
+  KP_INLINE void mark_words(u64* words, int width) {
+    for (int x = 0; x < width; x += 64) mark(x, std::exchange(*words++, 0));
+  }
 
   // Lists the marked columns, counting from `first`, and clears the marks.
   [[nodiscard]] KP_INLINE std::span<int> drain(int first) {
@@ -60,13 +70,13 @@ class RowMarks {
 
 // The lanes at `x` that are above `floor` and are 3x3 peaks of the middle row.
 template <typename D, typename T>
-KP_INLINE u64 peaks_3x3(D d, const T* above, const T* middle, const T* below, std::size_t x,
-                        hn::Vec<D> floor, TieRule ties) {
+KP_INLINE hn::Mask<D> peaks_3x3(D d, const T* above, const T* middle, const T* below, std::size_t x,
+                                hn::Vec<D> floor, TieRule ties) {
   const auto score = [&](int dx, int dy) KP_LAMBDA {
     const T* row = dy < 0 ? above : (dy > 0 ? below : middle);
     return hn::BitCast(d, hn::LoadU(hn::Rebind<T, D>(), row + x + dx));
   };
-  return bits_of(d, hn::And(hn::Gt(score(0, 0), floor), lane_rules::is_peak_3x3(score, ties)));
+  return hn::And(hn::Gt(score(0, 0), floor), lane_rules::is_peak_3x3(score, ties));
 }
 
 // Marks the ridges of the vector at `x` in a row of Canny's two bit planes.

@@ -8,7 +8,6 @@
 #include <cstring>
 #include <optional>
 
-#include "cpu/candidates.h"
 #include "rules/border.h"
 #include "rules/orb.h"
 #include "rules/orb_pattern.h"
@@ -28,8 +27,7 @@ namespace lane_rules {
 
 namespace {
 
-using rules::kOrbBits, rules::kOrbBlock, rules::kOrbBlurReach, rules::kOrbDiscReach,
-    rules::kOrbReach;
+using rules::kOrbBits, rules::kOrbBlurReach, rules::kOrbDiscReach, rules::kOrbReach;
 
 // Pixels around a centre.
 struct Window {
@@ -41,55 +39,6 @@ struct Window {
     return load_as(d, centre + y * stride + x);
   }
 };
-
-KP_INLINE float harris_at(Window window, const ResponsePlan& plan) {
-  constexpr int kReach = kOrbBlock / 2;
-  const hn::CappedTag<s16, 8> d;
-  const hn::CappedTag<s32, std::max<std::size_t>(hn::MaxLanes(decltype(d)()) / 2, 1)> wide;
-  auto xx = hn::Zero(wide);
-  auto xy = xx;
-  auto yy = xx;
-  const auto add_products = [&](auto& sum, auto a, auto b) KP_LAMBDA {
-    auto rest = hn::Zero(wide);
-    sum = hn::ReorderWidenMulAccumulate(wide, a, b, sum, rest);
-    sum = hn::RearrangeToOddPlusEven(sum, rest);
-  };
-  for (int x = -kReach; x <= kReach; x += lanes_of(d)) {
-    const auto in_block = hn::FirstN(d, kReach + 1 - x);
-    const auto pixels_in = [&](int y) KP_LAMBDA {
-      return [=](int dx) KP_LAMBDA { return window.load(d, x + dx, y); };
-    };
-    KP_UNROLL
-    for (int y = -kReach; y <= kReach; ++y) {
-      const auto gx = hn::IfThenElseZero(in_block, lane_rules::smooth<3>([&](int dy) KP_LAMBDA {
-                                           return lane_rules::derive<3>(pixels_in(y + dy));
-                                         }));
-      const auto gy = hn::IfThenElseZero(in_block, lane_rules::derive<3>([&](int dy) KP_LAMBDA {
-                                           return lane_rules::smooth<3>(pixels_in(y + dy));
-                                         }));
-      add_products(xx, gx, gx);
-      add_products(xy, gx, gy);
-      add_products(yy, gy, gy);
-    }
-  }
-  const auto total = [&](auto sum) KP_LAMBDA {
-    return static_cast<float>(hn::GetLane(hn::SumOfLanes(wide, sum)));
-  };
-  return rules::corner_response<CornerMethod::harris>(total(xx), total(xy), total(yy), plan);
-}
-
-void score_keys(const Pyramid& pyramid, const ResponsePlan& plan, std::span<rules::Key> keys) {
-  const std::span<const Level> levels = pyramid.levels();
-  for (int index = 0; index < std::ssize(levels); ++index) {
-    const Plane<const u8> pixels(pyramid.pixels(index));
-    const Level level = levels[index];
-    for (rules::Key& key : keys_on_level(keys, levels, index)) {
-      const rules::Candidate point = rules::read_key(key, level);
-      const float response = harris_at({pixels.row(point.y) + point.x, pixels.stride}, plan);
-      key = rules::make_key(rules::order_of(response), static_cast<u32>(key));
-    }
-  }
-}
 
 // A patch's rows are three of these vectors wide.
 using PatchTag = hn::CappedTag<u16, 16>;
@@ -134,7 +83,7 @@ float measure_angle(Window window) {
     // Summing the running sum counts each row as often as its distance from the centre.
     auto outer = hn::Zero(d);
     auto moment = outer;
-    KP_UNROLL
+    KP_NO_UNROLL
     for (int v = kOrbDiscReach; v > 0; --v) {
       const auto inside = hn::Load(d, &kDisc[v][i]);
       const auto below = hn::And(window.load(d, i - kOrbDiscReach, v), inside);
@@ -211,22 +160,32 @@ class Describer {
 
   HWY_NOINLINE void compare(float angle, u8* descriptor) {
     const Tag<float> d;
-    const hn::RebindToSigned<decltype(d)> whole;
+    const hn::RebindToUnsigned<decltype(d)> whole;
     const rules::Turn turn = rules::turn_by(angle);
-    for (int i = 0; i < 2 * kOrbBits; i += lanes_of(d)) {
+    // Past 2^23 a float's low bits are its units, which takes one step where converting takes five.
+    const auto centre = hn::Set(d, 0x1p23F + kOrbReach * kPitch + kOrbReach);
+    const auto place_of = [&](int i) KP_LAMBDA {
       const auto offset = lane_rules::turned_offset<kPitch>(
           hn::Load(d, &kSamples.u[i]), hn::Load(d, &kSamples.v[i]), hn::Set(d, turn.cosine),
           hn::Set(d, turn.sine));
-      hn::Store(hn::ConvertTo(whole, offset), whole, &offsets_[i]);
+      return hn::BitCast(whole, hn::Add(offset, centre));
+    };
+    for (int i = 0; i < kOrbBits; i += lanes_of(d)) {
+      hn::Store(hn::Or(hn::And(place_of(i), hn::Set(whole, 0xFFFF)),
+                       hn::ShiftLeft<16>(place_of(kOrbBits + i))),
+                whole, &places_[i]);
     }
-    const u16* const centre = &blurred_[kOrbReach * kPitch + kOrbReach];
-    for (int byte = 0; byte < kBinaryDescriptorSize; ++byte) {
-      unsigned bits = 0;
+    const u16* const blurred = blurred_.data();
+    for (int first = 0; first < kOrbBits; first += 16) {
+      u32 bits = 0;
       KP_UNROLL
-      for (int bit = 8 * byte + 7; bit >= 8 * byte; --bit) {
-        bits += bits + (centre[offsets_[bit]] < centre[offsets_[kOrbBits + bit]] ? 1 : 0);
+      for (int bit = 0; bit < 16; ++bit) {
+        // The upper half of a negative difference is all ones.
+        const u32 pair = places_[first + bit];
+        bits |= (u32{blurred[pair & 0xFFFF]} - blurred[pair >> 16]) & 0x10000U << bit;
       }
-      descriptor[byte] = static_cast<u8>(bits);
+      descriptor[first / 8] = static_cast<u8>(bits >> 16);
+      descriptor[first / 8 + 1] = static_cast<u8>(bits >> 24);
     }
   }
 
@@ -236,7 +195,7 @@ class Describer {
 
   alignas(64) std::array<u16, (kRows + 1) * kPitch> columns_{};
   alignas(64) std::array<u16, kRows * kPitch> blurred_{};
-  alignas(64) std::array<s32, 2 * kOrbBits> offsets_{};
+  alignas(64) std::array<u32, kOrbBits> places_{};  // Of each bit's two pixels in `blurred_`.
   std::array<u8, (2 * kReach + 1) * kPitch> copy_{};
 };
 
@@ -273,20 +232,20 @@ void describe_range(const Pyramid& pyramid, const OrbRows& rows, std::size_t beg
     }
 
     auto angle = bits_as<float>(rules::kNaN);
-    std::array<u8, kBinaryDescriptorSize> descriptor{};
+    u8* const descriptor =
+        rows.descriptors != nullptr ? rows.descriptors + i * kBinaryDescriptorSize : nullptr;
     if (pixel) {
       const Window window = describer.window_at(pixel->level, pixel->x, pixel->y);
       const bool is_given = rows.given_angle != nullptr && rules::is_angle(rows.given_angle[i]);
       angle = is_given ? rows.given_angle[i] : measure_angle(window);
-      if (rows.descriptors != nullptr) {
+      if (descriptor != nullptr) {
         describer.blur(window);
-        describer.compare(angle, descriptor.data());
+        describer.compare(angle, descriptor);
       }
+    } else if (descriptor != nullptr) {
+      std::fill_n(descriptor, kBinaryDescriptorSize, 0);
     }
     if (rows.angle != nullptr) rows.angle[i] = angle;
-    if (rows.descriptors != nullptr) {
-      std::ranges::copy(descriptor, rows.descriptors + i * kBinaryDescriptorSize);
-    }
   }
 }
 
@@ -297,20 +256,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace keenpoint::cpu {
 
-HWY_EXPORT(score_keys);
 HWY_EXPORT(describe_range);
 
-void score_by_harris(const Team& team, const Pyramid& pyramid, const ResponsePlan& plan,
-                     std::span<rules::Key> keys) {
-  team.for_each_share(keys.size(), [&](std::size_t begin, std::size_t end, Worker& /*worker*/) {
-    HWY_DYNAMIC_DISPATCH(score_keys)(pyramid, plan, keys.subspan(begin, end - begin));
-  });
-}
-
 void describe_orb(const Team& team, const Pyramid& pyramid, const OrbRows& rows) {
-  team.for_each_share(rows.xy.size(), [&](std::size_t begin, std::size_t end, Worker& /*worker*/) {
-    HWY_DYNAMIC_DISPATCH(describe_range)(pyramid, rows, begin, end);
-  });
+  team.for_each_share(rows.xy.size(), kDescribingNanoseconds,
+                      [&](std::size_t begin, std::size_t end, Worker& /*worker*/) {
+                        HWY_DYNAMIC_DISPATCH(describe_range)(pyramid, rows, begin, end);
+                      });
 }
 
 }  // namespace keenpoint::cpu

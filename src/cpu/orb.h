@@ -9,9 +9,11 @@
 
 namespace keenpoint::cpu {
 
-// Puts the Harris response in each key. No point is nearer than 8 pixels to an edge of its level.
+// Puts the Harris response in each key. No point is nearer than 12 pixels to an edge of its level.
 void score_by_harris(const Team& team, const Pyramid& pyramid, const ResponsePlan& plan,
                      std::span<rules::Key> keys);
+
+constexpr double kDescribingNanoseconds = 500;  // For each point, on one thread.
 
 // All but `xy` may be null. See OrbPoints and OrbDescriptions.
 struct OrbRows {

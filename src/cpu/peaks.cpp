@@ -231,12 +231,11 @@ void list_peaks(const Band& band, const ImageView& scores, const ImageView* reti
   Workspace& scratch = band.worker.scratch;
   PeakRows<Score> rows(scratch, scores, plan, retired);
   RowMarks marks(scratch, scores.shape.width);
-  const int word_count = divide_up(scores.shape.width, 64);
-  u64* const words = RowRing<u64>(scratch, 1, word_count)[0];
+  u64* const words = take_bit_row(scratch, scores.shape.width);
   rows.for_each_row(band.rows, [&](int y, const auto& walk) KP_LAMBDA {
     walk([&](std::size_t x, auto is_peak, auto /*order*/)
              KP_LAMBDA { store_bits(d, is_peak, words, x); });
-    for (int i = 0; i < word_count; ++i) marks.mark(64 * i, std::exchange(words[i], 0));
+    marks.mark_words(words, scores.shape.width);
     add_peaks<Score>(y, marks, scores, candidates);
   });
 }

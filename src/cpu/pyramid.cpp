@@ -13,6 +13,7 @@
 #define HWY_TARGET_INCLUDE "cpu/pyramid.cpp"
 #include <hwy/foreach_target.h>
 
+#include "cpu/blocks-inl.h"
 #include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,14 +22,7 @@ namespace {
 
 using rules::BlendTaps, rules::kWholeWeight, rules::LevelAxis;
 
-constexpr int kBlockBytes = 16;
 constexpr int kBlockColumns = kBlockBytes / 2;
-
-#if HWY_HAVE_SCALABLE
-using Bytes = hn::CappedTag<u8, kBlockBytes>;
-#else
-using Bytes = Tag<u8>;
-#endif
 
 // Blends any pixels, a column at a time.
 template <typename Pixel>
@@ -63,18 +57,6 @@ class PlainBlender {
 #if HWY_TARGET == HWY_SCALAR
 using ByteBlender = PlainBlender<u8>;
 #else
-template <typename D>
-KP_INLINE hn::Vec<D> load_blocks(D d, const u8* row, const int* starts) {
-  constexpr std::size_t kBlocks = hn::MaxLanes(D()) / kBlockBytes;
-  if constexpr (kBlocks == 1) {
-    return hn::LoadU(d, row + *starts);
-  } else {
-    const hn::Half<D> half;
-    return hn::Combine(d, load_blocks(half, row, starts + kBlocks / 2),
-                       load_blocks(half, row, starts));
-  }
-}
-
 // For sources at least a block wide.
 class ByteBlender : PlainBlender<u8> {
  public:
@@ -101,11 +83,12 @@ class ByteBlender : PlainBlender<u8> {
   }
 
   void across(const u8* row, u16* sums) const {
-    const Bytes bytes;
-    const hn::Repartition<u16, Bytes> d;
+    const Blocks bytes;
+    const hn::Repartition<u16, Blocks> d;
     const int* starts = starts_;
     const u8* const shuffles = shuffles_;
     const u16* const weights = weights_;
+#pragma GCC unroll 2
     for (std::ptrdiff_t x = 0, width = width_; x < width; x += lanes_of(d)) {
       const auto pairs = hn::BitCast(d, hn::TableLookupBytes(load_blocks(bytes, row, starts),
                                                              hn::Load(bytes, shuffles + 2 * x)));
@@ -119,25 +102,23 @@ class ByteBlender : PlainBlender<u8> {
     }
   }
 
-  // Writes whole vectors. The sums' upper bytes are blended apart, which keeps it all in 16 bits.
+  // Writes whole vectors. Rounding the rise down loses nothing, which keeps it all in 16 bits.
   void down(const u16* upper, const u16* lower, int weight, u8* out) const {
-    const Tag<u16> d;
-    const hn::RebindToSigned<decltype(d)> as_signed;
-    const hn::Rebind<u8, decltype(d)> narrow;
-    const auto upper_weight = hn::Set(d, static_cast<u16>(kWholeWeight - weight));
-    const auto lower_weight = hn::Set(d, static_cast<u16>(weight));
-    const auto blend = [&](auto first, auto second) KP_LAMBDA {
-      return hn::Add(hn::Mul(first, upper_weight), hn::Mul(second, lower_weight));
-    };
-    for (std::ptrdiff_t x = 0, width = width_; x < width; x += lanes_of(d)) {
+    const Blocks bytes;
+    const hn::Repartition<u16, Blocks> d;
+    const auto fraction = hn::Set(d, static_cast<u16>(weight << 8));
+    const auto half = hn::Set(d, 0x80);
+    const auto blend = [&](std::ptrdiff_t x) KP_LAMBDA {
       const auto first = hn::Load(d, upper + x);
       const auto second = hn::Load(d, lower + x);
-      const auto coarse = blend(hn::ShiftRight<8>(first), hn::ShiftRight<8>(second));
-      // The products wrap, but what they lose is all in the coarse part.
-      const auto fine = hn::Sub(blend(first, second), hn::ShiftLeft<8>(coarse));
-      const auto sum = hn::Add(hn::Add(coarse, hn::Set(d, 0x80)), hn::ShiftRight<8>(fine));
-      hn::StoreU(hn::DemoteTo(narrow, hn::BitCast(as_signed, hn::ShiftRight<8>(sum))), narrow,
-                 out + x);
+      // A fall wraps, which adds the whole fraction to its product.
+      const auto excess = hn::IfThenZeroElse(hn::Eq(hn::Max(first, second), second), fraction);
+      const auto rise = hn::Sub(hn::MulHigh(hn::Sub(second, first), fraction), excess);
+      return hn::BitCast(bytes, hn::Add(hn::Add(first, half), rise));
+    };
+    for (std::ptrdiff_t x = 0, width = width_; x < width; x += lanes_of(bytes)) {
+      prefetch(out + x, kPrefetchedRows * width);
+      hn::StoreU(hn::ConcatOdd(bytes, blend(x + lanes_of(d)), blend(x)), bytes, out + x);
     }
   }
 
@@ -198,7 +179,7 @@ Pyramid::Pyramid(const Team& team, const ImageView& image, std::span<const Level
 }
 
 std::ptrdiff_t Pyramid::pitch(int index) const {
-  constexpr std::ptrdiff_t kLongestStore = 32;
+  constexpr std::ptrdiff_t kLongestStore = HWY_NAMESPACE::kVectorBytes;
   return round_up(std::ptrdiff_t{levels_[index].row.width} * size_of(image_.type), kLongestStore);
 }
 
@@ -211,7 +192,8 @@ MutableImageView Pyramid::room(int index) const {
 void Pyramid::build(const Team& team, int index) const {
   if (index == 0) return;
   const MutableImageView level = room(index);
-  team.for_shape(level.shape).for_each_band([&](const Band& band) {
+  constexpr Cost kCost{0.4, 64};  // Each band makes its own table of taps.
+  team.for_job(level.shape, kCost).for_each_band([&](const Band& band) {
     HWY_DYNAMIC_DISPATCH(build_band)(band, pixels(index - 1), level);
   });
 }

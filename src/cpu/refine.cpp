@@ -117,10 +117,11 @@ HWY_EXPORT(refine_range);
 
 void refine(const Team& team, const ImageView& image, const RefinePlan& plan,
             std::span<const Point> xy, Point* out) {
-  team.for_each_share(xy.size(), [&](std::size_t begin, std::size_t end, Worker& worker) {
-    HWY_DYNAMIC_DISPATCH(refine_range)
-    (worker.scratch, image, plan, xy.subspan(begin, end - begin), out + begin);
-  });
+  team.for_each_share(xy.size(), refining_nanoseconds(plan),
+                      [&](std::size_t begin, std::size_t end, Worker& worker) {
+                        HWY_DYNAMIC_DISPATCH(refine_range)
+                        (worker.scratch, image, plan, xy.subspan(begin, end - begin), out + begin);
+                      });
 }
 
 }  // namespace keenpoint::cpu

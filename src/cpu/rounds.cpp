@@ -86,10 +86,10 @@ class Rounds {
     const auto strip = [&](const ImageView& view) {
       return view.crop(read.begin, 0, read.size(), shape.height);
     };
-    std::vector<rules::Key>& keys = fresh_[tile_y].keys;
+    Keys& keys = fresh_[tile_y].keys;
     std::size_t size = keys.size();
     live_peaks({0, pixels_of(tile_y, tile_y + 1, shape.height), worker}, strip(scores_),
-               strip(retired_), plan_, {keys, {read.size(), shape.height}, 0, std::nullopt});
+               strip(retired_), plan_, {keys, {read.size(), shape.height}, 0, 0, std::nullopt});
 
     const auto row = RowLength::of(read.size());
     for (const rules::Key key : std::span(keys).subspan(size)) {

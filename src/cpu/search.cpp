@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
 
 #include "cpu/level_mask.h"
 
@@ -31,8 +30,6 @@ std::span<Key> fall_back(std::span<Key> keys, const SelectionPlan& plan,
 
 std::span<Key> search(const Team& team, const Pyramid& pyramid, const SelectionPlan& plan,
                       int image, Detector detector) {
-  std::vector<Key>& all = team.lead().pyramid_keys;
-  all.clear();
   std::span<Key> keys;
   std::array<s32, kMaxLevels> strong_floors;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (int level = 0; level < plan.level_count(); ++level) {
@@ -40,15 +37,11 @@ std::span<Key> search(const Team& team, const Pyramid& pyramid, const SelectionP
     pyramid.build(team, level);
     const ImageView pixels = pyramid.pixels(level);
     const Team own = team.for_shape(pixels.shape);
-    Candidates candidates(own, pixels.shape, plan.border, level_mask(own, plan, image, level));
+    Candidates candidates(own, plan.levels[level], plan.border,
+                          level_mask(own, plan, image, level));
     detector(own, pixels, candidates);
     strong_floors[level] = candidates.quality_floor().value_or(plan.strong_floor.value_or(0));
     keys = candidates.gather();
-    if (plan.level_count() == 1) break;
-    all.resize(all.size() + keys.size());
-    std::ranges::transform(keys, all.end() - std::ssize(keys),
-                           [first = plan.levels[level].first](Key key) { return key + first; });
-    keys = all;
   }
   return plan.strong_floor ? fall_back(keys, plan, strong_floors, team.lead().scratch) : keys;
 }

@@ -83,13 +83,20 @@ std::span<Key> apply_quotas(std::span<Key> keys, u32 spare, const SelectionPlan&
 }
 
 // Where no point depends on another, each level can be ranked alone first.
-std::span<Key> share_among_levels(std::span<Key> keys, const SelectionPlan& plan) {
+std::span<Key> share_among_levels(const Team& team, std::span<Key> keys,
+                                  const SelectionPlan& plan) {
+  constexpr double kNanosecondsEach = 2;
   const LevelCounts counts = count_by_level(keys, plan);
   const u32 spare = spare_places(counts, plan);
+  std::array<std::span<Key>, kMaxLevels> best;
+  for (int i = 0; i < plan.level_count(); ++i) best[i] = keys_on_level(keys, plan.levels, i);
+  team.for_list(keys.size(), kNanosecondsEach)
+      .for_each_part(plan.level_count(), [&](int i, Worker& /*worker*/) {
+        best[i] = take_best(best[i], std::size_t{plan.levels[i].quota} + spare);
+      });
   std::size_t kept = 0;
-  for (std::size_t level = 0, first = 0; level < plan.levels.size(); first += counts[level++]) {
-    const std::size_t most = std::size_t{plan.levels[level].quota} + spare;
-    for (const Key key : take_best(keys.subspan(first, counts[level]), most)) keys[kept++] = key;
+  for (int i = 0; i < plan.level_count(); ++i) {
+    for (const Key key : best[i]) keys[kept++] = key;
   }
   sort(keys.first(kept), hwy::SortDescending());
   return apply_quotas(keys.first(kept), spare, plan);
@@ -126,7 +133,8 @@ bool has_whole_points(std::span<const Level> levels) {
   return levels.size() == 1 && levels[0].scale.is_one();
 }
 
-std::span<Key> choose(std::span<Key> keys, const SelectionPlan& plan, Workspace& scratch) {
+std::span<Key> choose(const Team& team, std::span<Key> keys, const SelectionPlan& plan) {
+  Workspace& scratch = team.lead().scratch;
   if (plan.is_spaced() && has_whole_points(plan.levels)) {
     TakenGround ground(scratch, plan.frame, plan.spacing);
     return thin_out(keys, plan, scratch, [&](Place place) { return ground.claim(place); });
@@ -136,7 +144,7 @@ std::span<Key> choose(std::span<Key> keys, const SelectionPlan& plan, Workspace&
     return thin_out(keys, plan, scratch, [&](Place place) { return points.claim(place); });
   }
   if (plan.per_cell > 0) return thin_out(keys, plan, scratch, [](Place) { return true; });
-  return plan.quotas > 0 ? share_among_levels(keys, plan) : take_best(keys, plan.limit);
+  return plan.quotas > 0 ? share_among_levels(team, keys, plan) : take_best(keys, plan.limit);
 }
 
 void sort_by_position(std::span<Key> keys) {
@@ -148,34 +156,44 @@ void sort_by_position(std::span<Key> keys) {
   swap_halves();
 }
 
-}  // namespace
-
-std::span<const Key> select(std::span<Key> keys, const SelectionPlan& plan, Worker& worker) {
-  if (!plan.ranked && keys.size() <= plan.limit) return keys;
-  keys = choose(keys, plan, worker.scratch);
-  if (!plan.ranked) sort_by_position(keys);
-  return keys.first(std::min<std::size_t>(keys.size(), plan.limit));
-}
-
-void write_points(std::span<const Key> keys, std::span<const Level> levels, const HostPoints& out) {
+void write_share(std::span<const Key> keys, std::size_t begin, std::span<const Level> levels,
+                 const HostPoints& out) {
   auto* const xy = out.at<Point>(kXy);
   auto* const score = out.at<float>(kScore);
   auto* const level = out.at<s32>(kLevel);
   if (has_whole_points(levels) && level == nullptr) {
     const RowLength row = levels[0].row;
-    for (std::size_t i = 0; i < keys.size(); ++i) {
+    for (std::size_t i = begin; i < keys.size(); ++i) {
       const rules::Candidate point = rules::read_key(keys[i], row);
       xy[i] = {static_cast<float>(point.x), static_cast<float>(point.y)};
       score[i] = point.score;
     }
     return;
   }
-  for (std::size_t i = 0; i < keys.size(); ++i) {
+  for (std::size_t i = begin; i < keys.size(); ++i) {
     const rules::Located point = locate(keys[i], levels);
     xy[i] = {point.place.x, point.place.y};
     score[i] = point.score;
     if (level != nullptr) level[i] = point.level;
   }
+}
+
+}  // namespace
+
+std::span<const Key> select(const Team& team, std::span<Key> keys, const SelectionPlan& plan) {
+  if (!plan.ranked && keys.size() <= plan.limit) return keys;
+  keys = choose(team, keys, plan);
+  if (!plan.ranked) sort_by_position(keys);
+  return keys.first(std::min<std::size_t>(keys.size(), plan.limit));
+}
+
+void write_points(const Team& team, std::span<const Key> keys, std::span<const Level> levels,
+                  const HostPoints& out) {
+  constexpr double kNanosecondsEach = 2;
+  team.for_each_share(keys.size(), kNanosecondsEach,
+                      [&](std::size_t begin, std::size_t end, Worker& /*worker*/) {
+                        write_share(keys.first(end), begin, levels, out);
+                      });
 }
 
 }  // namespace keenpoint::cpu

@@ -12,11 +12,11 @@ namespace keenpoint::cpu {
 
 // Works in place, and returns the chosen keys in their final order. They must come level by level
 // and, unless the plan ranks them, in raster order.
-std::span<const rules::Key> select(std::span<rules::Key> keys, const SelectionPlan& plan,
-                                   Worker& worker);
+std::span<const rules::Key> select(const Team& team, std::span<rules::Key> keys,
+                                   const SelectionPlan& plan);
 
 // Fills the coordinates, the scores and the levels.
-void write_points(std::span<const rules::Key> keys, std::span<const Level> levels,
+void write_points(const Team& team, std::span<const rules::Key> keys, std::span<const Level> levels,
                   const HostPoints& out);
 
 }  // namespace keenpoint::cpu

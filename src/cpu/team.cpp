@@ -6,6 +6,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <climits>
 #include <tuple>
 
 #include "core/float_mode.h"
@@ -106,7 +107,12 @@ Team::Team(ThreadPool* pool, Worker& lead, Shape shape, Cost cost)
       height_(shape.height),
       band_count_(pool != nullptr ? pool->band_count(shape, cost) : 1) {}
 
-void Team::for_each_share(std::size_t size, Task<std::size_t, std::size_t, Worker&> task) const {
+Team Team::for_list(std::size_t size, double nanoseconds_each) const {
+  const auto rows = static_cast<int>(std::clamp<std::size_t>(size, 1, INT_MAX));
+  return for_job({1, rows}, {nanoseconds_each, 1});
+}
+
+void Team::for_each_share(std::size_t size, ShareTask task) const {
   for_each_part(band_count_, [&](int band, Worker& worker) {
     task(size * band / band_count_, size * (band + 1) / band_count_, worker);
   });

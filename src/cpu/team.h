@@ -18,9 +18,16 @@ struct Seed {
   u64 bits;
 };
 
+// Spares a vector the zeroing of what it grows by.
+template <typename T>
+struct Uninitialised : std::allocator<T> {
+  static void construct(T* /*place*/) {}
+};
+using Keys = std::vector<rules::Key, Uninitialised<rules::Key>>;
+
 // On a cache line of its own, since neighbouring bands append at the same time.
 struct alignas(64) KeyList {
-  std::vector<rules::Key> keys;
+  Keys keys;
 };
 
 // The memory of one thread, kept from call to call.
@@ -29,7 +36,6 @@ struct alignas(64) Worker {
   std::vector<Seed> seeds;
   std::vector<KeyList> band_keys;
   std::vector<KeyList> fresh_keys;
-  std::vector<rules::Key> pyramid_keys;
   std::optional<Context> serial;  // For the tasks of a batch that this thread runs.
 };
 
@@ -67,7 +73,10 @@ class Team {
   Team(ThreadPool* pool, Worker& lead, Shape shape, Cost cost);
 
   // As many of the same threads as an image of another size is worth.
-  [[nodiscard]] Team for_shape(Shape shape) const { return {pool_, lead_, shape, cost_}; }
+  [[nodiscard]] Team for_shape(Shape shape) const { return for_job(shape, cost_); }
+  // The same for other work, on an image or on a list.
+  [[nodiscard]] Team for_job(Shape shape, Cost cost) const { return {pool_, lead_, shape, cost}; }
+  [[nodiscard]] Team for_list(std::size_t size, double nanoseconds_each) const;
 
   // Its memory lasts until the image is done.
   [[nodiscard]] Worker& lead() const { return lead_; }
@@ -78,7 +87,12 @@ class Team {
   // For work that does not divide by rows.
   void for_each_part(int count, Task<int, Worker&> task) const;
   // Calls `task(begin, end, worker)` for each band's share of a list.
-  void for_each_share(std::size_t size, Task<std::size_t, std::size_t, Worker&> task) const;
+  using ShareTask = Task<std::size_t, std::size_t, Worker&>;
+  void for_each_share(std::size_t size, ShareTask task) const;
+  // The same where the list, and not the image, decides how many threads pay.
+  void for_each_share(std::size_t size, double nanoseconds_each, ShareTask task) const {
+    for_list(size, nanoseconds_each).for_each_share(size, task);
+  }
 
  private:
   ThreadPool* pool_;

@@ -36,7 +36,7 @@ KP_INLINE float luma(const u8* row, int x, const LumaPlan& plan) {
     const float green = read_value(pixel + plan.value_bytes, plan.type);
     const float third = read_value(pixel + 2 * plan.value_bytes, plan.type);
     const bool is_rgb = plan.order == ColorOrder::rgb;
-    value = 0.299F * (is_rgb ? value : third) + 0.587F * green + 0.114F * (is_rgb ? third : value);
+    value = float_grey<float>(is_rgb ? value : third, green, is_rgb ? third : value);
   }
   return Abs(value) <= 0x1.FFFFFEp127F ? value * plan.scale : 0;
 }

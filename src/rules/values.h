@@ -19,7 +19,7 @@ KP_INLINE float to_float(Half value) {
   const u32 size = u32{value.bits & 0x7FFFU} << 13;
   // The product moves the exponent, and makes a denormal normal.
   const u32 finite = bits_as<u32, float>(bits_as<float, u32>(size) * 0x1p112F);
-  return bits_as<float, u32>((size >= 0x0F800000 ? size | 0x7F800000 : finite) |
+  return bits_as<float, u32>(finite | (size >= 0x0F800000 ? 0x7F800000U : 0) |
                              u32{value.bits & 0x8000U} << 16);
 }
 
