@@ -94,9 +94,8 @@ class FastRows {
     const std::ptrdiff_t stride = image_.stride / std::ptrdiff_t{sizeof(T)};
     T* const values = values_[y];
     u64* corner_words = corner_words_[y];
-    for_each_with_corners(y,
-                          [&](std::size_t x) KP_LAMBDA { hn::Store(hn::Zero(d), d, values + x); });
     if (y < kRing || y >= image_.height - kRing) {
+      std::fill_n(values, image_.width, 0);
       std::fill_n(corner_words, divide_up(vectors_.size(), 64), 0);
       return;
     }
@@ -118,7 +117,8 @@ class FastRows {
     for (int first = vectors_.begin; first < vectors_.end; first += 64) {
       const std::ptrdiff_t start = first * lanes;
       u64 listed = 0;
-      const auto pretest = [&](std::ptrdiff_t at) KP_LAMBDA {
+      const auto pretest = [&](std::ptrdiff_t column, std::ptrdiff_t at) KP_LAMBDA {
+        hn::Store(hn::Zero(d), d, values + column);
         prefetch(row + at, (kRing + kPrefetchedRows) * stride * std::ptrdiff_t{sizeof(T)});
         const auto ring = ring_at(at);
         const auto bound =
@@ -128,11 +128,11 @@ class FastRows {
       };
       std::ptrdiff_t x = (std::min(vectors_.end, first + 64) - 1) * lanes;
       if (x > start) {
-        pretest(inside(x));
+        pretest(x, inside(x));
 #pragma GCC unroll 2
-        for (x -= lanes; x > start; x -= lanes) pretest(x);
+        for (x -= lanes; x > start; x -= lanes) pretest(x, x);
       }
-      pretest(inside(start));
+      pretest(start, inside(start));
 
       u64 corners = 0;
       for (; listed != 0; listed &= listed - 1) {
