@@ -49,10 +49,7 @@ KP_INLINE hn::Vec<D> claim_runs(D d, u64* pending, u64* edges, hn::Vec<D> seeds)
 class Linker {
  public:
   Linker(const EdgePlanes& planes, Range within, Worker& worker)
-      : planes_(planes),
-        within_(within),
-        stack_(worker.seeds),
-        columns_(RowRing<u64>(worker.scratch, 1, static_cast<int>(planes.words()))[0]) {}
+      : planes_(planes), within_(within), stack_(worker.seeds) {}
 
   void sweep(int y) const {
     if (!has_pending(y)) return;
@@ -99,16 +96,25 @@ class Linker {
     const u64* const above = planes_.edges(y > within_.begin ? y - 1 : -1);
     const u64* const middle = planes_.edges(y);
     const u64* const below = planes_.edges(y + 1 < within_.end ? y + 1 : -1);
-    u64* const columns = columns_;
+    const auto columns_at = [&](std::ptrdiff_t i) KP_LAMBDA {
+      return hn::Or3(hn::LoadU(d, above + i), hn::LoadU(d, middle + i), hn::LoadU(d, below + i));
+    };
+    // Neighbouring words come by turning the lanes: a load astride two recent stores would stall.
+    const auto last = hn::Set(d, lanes_of(d) - 1);
+    const auto turn_up = hn::IndicesFromVec(d, hn::And(hn::Iota(d, lanes_of(d) - 1), last));
+    const auto turn_down = hn::IndicesFromVec(d, hn::And(hn::Iota(d, 1), last));
+    auto before = hn::Zero(d);
+    auto own = columns_at(0);
     for (std::ptrdiff_t i = 0; i < words; i += lanes_of(d)) {
-      hn::Store(hn::Or3(hn::LoadU(d, above + i), hn::LoadU(d, middle + i), hn::LoadU(d, below + i)),
-                d, columns + i);
-    }
-    for (std::ptrdiff_t i = 0; i < words; i += lanes_of(d)) {
-      const auto own = hn::Load(d, columns + i);
-      const auto from_sides = hn::Or(hn::ShiftRight<63>(hn::LoadU(d, columns + i - 1)),
-                                     hn::ShiftLeft<63>(hn::LoadU(d, columns + i + 1)));
+      const auto after = i + lanes_of(d) < words ? columns_at(i + lanes_of(d)) : hn::Zero(d);
+      const auto left = hn::TableLookupLanes(
+          hn::IfThenElse(hn::FirstN(d, lanes_of(d) - 1), own, before), turn_up);
+      const auto right =
+          hn::TableLookupLanes(hn::IfThenElse(hn::FirstN(d, 1), after, own), turn_down);
+      const auto from_sides = hn::Or(hn::ShiftRight<63>(left), hn::ShiftLeft<63>(right));
       visit(i, hn::Or(hn::Or3(own, hn::ShiftLeft<1>(own), hn::ShiftRight<1>(own)), from_sides));
+      before = own;
+      own = after;
     }
   }
 
@@ -143,13 +149,11 @@ class Linker {
   EdgePlanes planes_;
   Range within_;
   std::vector<Seed>& stack_;
-  u64* columns_;  // The edges of three rows together.
 };
 
 // Turns into edges all pending pixels that the edges in and next to the rows `from` reach. It
 // neither reads nor writes outside the rows `within`.
 void link_rows(const EdgePlanes& planes, Range from, Range within, Worker& worker) {
-  const ScratchScope scope(worker);
   const Linker linker(planes, within, worker);
   for (int top = from.begin; top < from.end; top += kRowsPerSweep) {
     const int bottom = std::min(top + kRowsPerSweep, from.end);
