@@ -23,8 +23,10 @@ KP_INLINE V weigh_whole(D d, V red, V green, V blue) {
   const auto even = [&](V v)
                         KP_LAMBDA { return hn::And(hn::BitCast(wide, v), hn::Set(wide, T(~0U))); };
   const auto odd = [&](V v) KP_LAMBDA { return hn::ShiftRight<kBits>(hn::BitCast(wide, v)); };
-  const auto odd_greys = hn::ShiftLeft<kBits>(lane_rules::grey(odd(red), odd(green), odd(blue)));
-  return hn::BitCast(d, hn::Or(lane_rules::grey(even(red), even(green), even(blue)), odd_greys));
+  const auto grey = [&](const auto& half) KP_LAMBDA {
+    return lane_rules::grey<decltype(half(red)), 2 * sizeof(T)>(half(red), half(green), half(blue));
+  };
+  return hn::BitCast(d, hn::Or(grey(even), hn::ShiftLeft<kBits>(grey(odd))));
 #endif
 }
 

@@ -1,10 +1,15 @@
-// (9798 R + 19235 G + 3735 B + 16384) >> 15. Each weight is split into its two bytes, so that lanes
-// of twice the pixel's width hold every sum.
-template <typename V>
+// (9798 R + 19235 G + 3735 B + 16384) >> 15. In lanes of 16 bits, which serve u8 pixels, each
+// weight is split into its two bytes so that every sum fits.
+template <typename V, int LaneBytes = sizeof(V)>
 KP_INLINE V grey(V red, V green, V blue) {
-  const V low = AddTimes<151>(AddTimes<35>(Splat(red, 0), AddTimes<2>(green, red)), blue);
-  const V high = AddTimes<14>(AddTimes<75>(AddTimes<38>(Splat(red, 64), red), green), blue);
-  return ShiftRight<7>(Add(high, ShiftRight<8>(low)));
+  if constexpr (LaneBytes == 2) {
+    const V low = AddTimes<151>(AddTimes<35>(Splat(red, 0), AddTimes<2>(green, red)), blue);
+    const V high = AddTimes<14>(AddTimes<75>(AddTimes<38>(Splat(red, 64), red), green), blue);
+    return ShiftRight<7>(Add(high, ShiftRight<8>(low)));
+  } else {
+    return ShiftRight<15>(
+        AddTimes<3735>(AddTimes<19235>(AddTimes<9798>(Splat(red, 16384), red), green), blue));
+  }
 }
 
 template <typename V>
