@@ -81,9 +81,16 @@ HWY_EXPORT(move_bytes);
 HWY_EXPORT(add_lanes);
 
 double least_time(const std::function<void()>& run) {
-  constexpr int kRuns = 15;
+  // Caches take many passes to settle.
+  constexpr int kLeastRuns = 5;
+  constexpr double kLeastMicroseconds = 30e3;
   double least = HUGE_VAL;
-  for (int i = 0; i < kRuns; ++i) least = std::min(least, wall_clock({run, {}}).at(""));
+  double total = 0;
+  for (int runs = 0; runs < kLeastRuns || total < kLeastMicroseconds; ++runs) {
+    const double time = wall_clock({run, {}}).at("");
+    least = std::min(least, time);
+    total += time;
+  }
   return least;
 }
 

@@ -14,6 +14,7 @@
 #include <iostream>
 #include <opencv2/core/utility.hpp>
 #include <stdexcept>
+#include <utility>
 
 #include "cpu_contests.h"
 #include "cpu_ipp.h"
@@ -141,18 +142,24 @@ class Times {
     peer = mean("/peer");
     if (peer) peer_name = operation.peer;
     if (const auto ipp = mean("/ipp"); ipp && (!peer || ipp < peer)) {
-      peer = ipp;
+      slower_peer = std::exchange(peer, ipp);
       peer_name = "IPP";
     }
   }
 
   std::optional<double> ours;
-  std::optional<double> peer;  // The faster one.
+  std::optional<double> peer;         // The faster one.
+  std::optional<double> slower_peer;  // OpenCV, where IPP is faster.
   std::string peer_name;
 };
 
 using bench::ratio;
 std::string ratio(const Times& times) { return ratio(times.peer, times.ours); }
+
+std::string both_ratios(const Times& times) {
+  const std::string slower = ratio(times.slower_peer, times.ours);
+  return ratio(times) + (slower.empty() ? "" : " (OpenCV: " + slower + ")");
+}
 
 constexpr std::size_t kFullHd = std::size_t{1920} * 1080;
 
@@ -179,7 +186,7 @@ void print_targets() {
     Row& row = rows.emplace_back(times_of(operation, {operation, 1, tiled_photos(1920, 1080)}));
     for (const auto& [width, height] : kSizes)
       row.push_back(ratio({operation, 1, tiled_photos(width, height)}));
-    row.push_back(ratio({operation, 1, photos_for(operation, 1)}));
+    row.push_back(both_ratios({operation, 1, photos_for(operation, 1)}));
     row.push_back(row.back().empty() ? "" : figure(operation.target, 1, "x"));
     add_threads(operation, row);
   }
@@ -228,7 +235,7 @@ void print_others() {
     if (operation.target) continue;
     const Times times(operation, 1, few_photos());
     Row& row = rows.emplace_back(times_of(operation, times));
-    row.push_back(ratio(times));
+    row.push_back(both_ratios(times));
     add_threads(operation, row);
     row.push_back(worst_of(operation));
   }

@@ -78,15 +78,15 @@ Contest top_up_contest(const Grey& image) {
 
 Contest refine_contest(const Grey& image) {
   const Mat in = widened(image, CV_8U);
-  const std::vector<Point> corners =
+  std::vector<Point> corners =
       shi_tomasi(view_of(in), {.selection = {.max_points = 1000, .min_distance = 10}}).xy;
+  if (corners.empty()) corners.push_back({32, 32});  // OpenCV refuses an empty list.
   const auto ours = std::make_shared<std::vector<Point>>(corners.size());
   const auto theirs = std::make_shared<std::vector<cv::Point2f>>();
   return {[=](Context& context) { refine(context, view_of(in), corners, *ours); },
           [=] {
             theirs->clear();
             for (const Point corner : corners) theirs->emplace_back(corner.x, corner.y);
-            if (corners.empty()) return;
             cv::cornerSubPix(in, *theirs, {5, 5}, {-1, -1},
                              {cv::TermCriteria::COUNT + cv::TermCriteria::EPS, 30, 0.01});
           },
