@@ -76,6 +76,15 @@ const Property kCorners("corners", [](Shape shape, Random& random) {
 
 TEST(Corners, MatchTheReference) { for_each_shape(kCorners); }
 
+TEST(Corners, MatchTheReferenceAcrossTheTilesOfAWideImage) {
+  Random random(1);
+  const Batch<std::uint8_t> images{noise(2100, 135)};
+  for (const int block : {2, 3}) {
+    expect_response(images, {.block = block}, random);
+    expect_detector(harris, reference_harris, images, {.block = block}, {}, random);
+  }
+}
+
 TEST(Corners, TakeTheirQualityFromUnderTheMask) {
   const Grey image = Grey(128, 64).fill(16, 16, 48, 48, 255).fill(80, 16, 112, 48, 10);
   on_every_engine([&](Context& context) {

@@ -1,4 +1,4 @@
-// Corner responses are made in strips that are narrow enough for their rolling rows to stay in L1.
+// Corner responses are made tile by tile.
 // A list never keeps the map: it takes the peaks of three rolling rows that beat the floor implied
 // by the greatest response so far, and drops the rest once the greatest of all is known.
 
@@ -6,7 +6,7 @@
 #include <span>
 
 #include "cpu/operations.h"
-#include "cpu/strips.h"
+#include "cpu/tiles.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/corners.cpp"
@@ -20,29 +20,35 @@ HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
-int strip_width(const ImageView& image) {
-  return image.type == PixelType::u8 ? kStripWidth : kWideStripWidth;
+// Calls `visit(rows, columns, type)` for each tile, with the type that makes its responses.
+template <typename Visit>
+void for_each_response_tile(const Band& band, const ImageView& image, const ResponsePlan& plan,
+                            const Visit& visit) {
+  const int widest = image.type == PixelType::u8 ? kTileWidth : kWideTileWidth;
+  visit_response_rows(image.type, plan, [&](auto type) HWY_ATTR {
+    for_each_tile(band, image.shape.width, widest, plan.block,
+                  [&](Range rows, Range columns) HWY_ATTR { visit(rows, columns, type); });
+  });
 }
 
 void response_band(const Band& band, const ImageView& image, Plane<float> out,
                    const ResponsePlan& plan) {
-  Workspace& scratch = band.worker.scratch;
-  visit_response_rows(image.type, plan, [&]<typename Rows>(std::type_identity<Rows>) HWY_ATTR {
-    for_each_strip(band.worker, image.shape.width, strip_width(image), [&](Range strip) HWY_ATTR {
-      Rows rows(scratch, image, plan, strip, band.rows.begin);
-      for (int y = band.rows.begin; y < band.rows.end; ++y)
-        rows.next(out.row(y) + strip.begin, out.stride);
-    });
-  });
+  const auto write = [&]<typename Rows>(Range rows, Range columns, std::type_identity<Rows>)
+                         HWY_ATTR {
+                           Rows responses(band.worker.scratch, image, plan, columns, rows.begin);
+                           for (int y = rows.begin; y < rows.end; ++y)
+                             responses.next(out.row(y) + columns.begin, out.stride);
+                         };
+  for_each_response_tile(band, image, plan, write);
 }
 
-// Lists the peaks of one strip. A floor is never negative, and positive floats sort as their bits
+// Lists the peaks of one tile. A floor is never negative, and positive floats sort as their bits
 // do, so responses compete as plain integers.
-class StripPeaks {
+class TilePeaks {
  public:
-  // `columns` are the strip's and, where the image has them, one more on either side.
-  StripPeaks(Workspace& scratch, Range columns, const CornerPlan& plan,
-             const std::optional<Plane<const u8>>& mask, s32& greatest)
+  // `columns` are the tile's and, where the image has them, one more on either side.
+  TilePeaks(Workspace& scratch, Range columns, const CornerPlan& plan,
+            const std::optional<Plane<const u8>>& mask, s32& greatest)
       : columns_(columns),
         plan_(plan),
         mask_(mask),
@@ -71,6 +77,8 @@ class StripPeaks {
     };
     if (mask_) {
       const u8* const mask = mask_->row(y) + columns_.begin;
+      const std::ptrdiff_t ahead = kPrefetchedRows * mask_->stride;
+      for (std::ptrdiff_t x = 0; x < count; x += kVectorBytes) prefetch(mask + x, ahead);
       for_each_part(d, count, [&](std::ptrdiff_t x, std::ptrdiff_t lanes) KP_LAMBDA {
         take(x,
              hn::IfThenZeroElse(hn::Eq(load_up_to(d, mask + x, lanes), hn::Zero(d)), order_at(x)));
@@ -98,7 +106,7 @@ class StripPeaks {
     };
     if (!shortlists_[y].for_each(mark)) return;
     marks.mark_words(words, columns.size());
-    // The outer columns belong to another strip, or to the image's border.
+    // The outer columns belong to another tile, or to the image's border.
     std::span<int> peaks = marks.drain(columns.begin);
     if (!peaks.empty() && peaks.front() == columns.begin) peaks = peaks.subspan(1);
     if (!peaks.empty() && peaks.back() == columns.end - 1) peaks = peaks.first(peaks.size() - 1);
@@ -124,22 +132,20 @@ class StripPeaks {
 s32 corners_band(const Band& band, const ImageView& image, const CornerPlan& plan,
                  const Candidates& candidates) {
   Workspace& scratch = band.worker.scratch;
-  const Range rows = band.rows.widened(1, image.shape.height);
   s32 greatest = 0;
-  visit_response_rows(
-      image.type, plan.response, [&]<typename Rows>(std::type_identity<Rows>) HWY_ATTR {
-        for_each_strip(
-            band.worker, image.shape.width, strip_width(image), [&](Range strip) HWY_ATTR {
-              const Range columns = strip.widened(1, image.shape.width);
-              Rows responses(scratch, image, plan.response, columns, rows.begin);
-              const StripPeaks peaks(scratch, columns, plan, candidates.mask(), greatest);
-              for (int y = rows.begin; y < rows.end; ++y) {
-                responses.next(peaks.row(y), 0);
-                peaks.survey(y);
-                if (y >= rows.begin + 2) peaks.collect(y - 1, candidates.of(band));
-              }
-            });
-      });
+  const auto list = [&]<typename Rows>(Range own_rows, Range own_columns,
+                                       std::type_identity<Rows>) HWY_ATTR {
+    const Range rows = own_rows.widened(1, image.shape.height);
+    const Range columns = own_columns.widened(1, image.shape.width);
+    Rows responses(scratch, image, plan.response, columns, rows.begin);
+    const TilePeaks peaks(scratch, columns, plan, candidates.mask(), greatest);
+    for (int y = rows.begin; y < rows.end; ++y) {
+      responses.next(peaks.row(y), 0);
+      peaks.survey(y);
+      if (y >= rows.begin + 2) peaks.collect(y - 1, candidates.of(band));
+    }
+  };
+  for_each_response_tile(band, image, plan.response, list);
   return greatest;
 }
 

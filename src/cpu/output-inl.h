@@ -15,14 +15,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 
-// Whether `count` such maps are too large to stay in cache, and aligned so that they can be written
-// past it. Then their old contents are never fetched. `hwy::FlushStream` must follow the last row.
-inline bool is_worth_streaming(const MutableImageView& map, int count = 1) {
-  // Chosen with the benchmark's cpu/sobel_* and cpu/nms_* rows.
+// Whether a map is too large to stay in cache, and aligned so that it can be written past it. Then
+// its old contents are never fetched. `hwy::FlushStream` must follow the last row.
+inline bool is_worth_streaming(const MutableImageView& map) {
+  // Chosen with the benchmark's cpu/nms_* rows.
   constexpr std::size_t kLeastBytes = std::size_t{24} << 20;
   const std::uintptr_t places = reinterpret_cast<std::uintptr_t>(map.row<u8>(0)) | map.strides.row;
   return HWY_ARCH_X86 && places % hn::Lanes(Tag<u8>()) == 0 &&
-         dense_bytes(map.type, map.shape) * count >= kLeastBytes;
+         dense_bytes(map.type, map.shape) >= kLeastBytes;
 }
 
 template <typename T>

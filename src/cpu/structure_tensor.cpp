@@ -7,7 +7,7 @@
 
 #include "cpu/operations.h"
 #include "cpu/row_source.h"
-#include "cpu/strips.h"
+#include "cpu/tiles.h"
 #include "keenpoint/limits.h"
 #include "rules/border.h"
 
@@ -269,34 +269,34 @@ void write_band(const Band& band, TensorTerms terms, std::span<const MutableImag
                 int block, const ResponsePlan* response) {
   Workspace& scratch = band.worker.scratch;
   // Memory bounds these more than L1 does, and most of all with three maps to write.
-  const int widest = (response != nullptr ? 1 : 2) * kStripWidth;
-  for_each_strip(band.worker, out[0].shape.width, widest, [&](Range strip) {
-    TensorJob job{out[0].shape, {strip, band.rows.begin}, block, response};
+  const int widest = (response != nullptr ? 1 : 2) * kTileWidth;
+  for_each_tile(band, out[0].shape.width, widest, block, [&](Range tile_rows, Range columns) {
+    TensorJob job{out[0].shape, {columns, tile_rows.begin}, block, response};
     int& y = job.window.first_row;
     const auto write_row = [&](RowSource& source) {
       std::array<void*, 3> rows{};
       for (std::size_t i = 0; i < out.size(); ++i)
-        rows[i] = out[i].row<u8>(y) + strip.begin * size_of(out[i].type);
+        rows[i] = out[i].row<u8>(y) + columns.begin * size_of(out[i].type);
       source.next(rows.data());
     };
     const bool is_s16 = terms[0].type == PixelType::s16;
     // Narrow sums serve until a gradient is too long for them. Pairs take no care of a NaN, which
     // an infinite scale can make.
     if (is_s16 && block == 3 && response != nullptr && std::isfinite(response->scale)) {
-      y = respond_in_pairs(scratch, terms, Plane<float>(out[0]), *response, strip, band.rows);
+      y = respond_in_pairs(scratch, terms, Plane<float>(out[0]), *response, columns, tile_rows);
     } else if (is_s16) {
       auto& given = make_in<GivenRows>(scratch, terms, job.reach());
       RowSource& narrow = make_in<TensorRows<s32, 2, s32>>(scratch, given, job);
-      for (; y < band.rows.end; ++y) {
+      for (; y < tile_rows.end; ++y) {
         write_row(narrow);
         if (!sums_fit_s32(given.longest(), block)) break;
       }
     }
-    if (y == band.rows.end) return;
+    if (y == tile_rows.end) return;
     RowSource* const source =
         make_rows(scratch, make_in<GivenRows>(scratch, terms, job.reach()), terms[0].type,
                   static_cast<int>(terms.size()), response != nullptr && is_s16, job);
-    for (; y < band.rows.end; ++y) write_row(*source);
+    for (; y < tile_rows.end; ++y) write_row(*source);
   });
 }
 
