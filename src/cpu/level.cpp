@@ -13,11 +13,6 @@ template <typename T>
 constexpr int kBins = 1 << (8 * sizeof(T));
 
 template <typename T>
-void add_histogram(const u32* part, u32* total) {
-  std::transform(part, part + kBins<T>, total, total, std::plus());
-}
-
-template <typename T>
 const u32* count_rows(const Band& band, Plane<const T> image) {
   // Neighbours are often equal, and counting them in one table would make each wait for the last.
   // The gaps between the tables keep a bin's copies from looking like one address.
@@ -34,7 +29,9 @@ const u32* count_rows(const Band& band, Plane<const T> image) {
     }
     for (; pixel != end; ++pixel) ++tables[*pixel];
   }
-  for (int table = 1; table < kTables; ++table) add_histogram<T>(tables + table * kPitch, tables);
+  for (int bin = 0; bin < kBins<T>; ++bin) {
+    for (int table = 1; table < kTables; ++table) tables[bin] += tables[table * kPitch + bin];
+  }
   return tables;
 }
 
@@ -46,7 +43,7 @@ int find_level(const Team& team, Plane<const T> image, LevelMethod method) {
   team.for_each_band([&](const Band& band) {
     const u32* part = count_rows(band, image);
     const std::scoped_lock lock(mutex);
-    add_histogram<T>(part, histogram);
+    std::transform(part, part + kBins<T>, histogram, histogram, std::plus());
   });
   if (method == LevelMethod::triangle) return rules::triangle_level(histogram);
   const rules::Mass all = rules::mass_of(histogram, 0, kBins<T>);

@@ -122,11 +122,13 @@ KP_INLINE int triangle_level(const u32* histogram) {
   int first = 255;
   int last = 0;
   int peak = 0;
+  u32 height = 0;
   for (int i = 0; i < 256; ++i) {
     if (histogram[i] == 0) continue;
     first = Min(first, i);
     last = i;
-    if (histogram[i] > histogram[peak]) peak = i;
+    if (histogram[i] > height) peak = i;
+    height = Max<u32>(height, histogram[i]);
   }
   first = Max(first - 1, 0);
   last = Min(last + 1, 255);
@@ -138,7 +140,7 @@ KP_INLINE int triangle_level(const u32* histogram) {
   int best = foot;
   s64 best_depth = 0;
   for (int i = foot + 1; i <= top; ++i) {
-    const s64 depth = s64{histogram[peak]} * i - s64{top - foot} * histogram[turn(i)];
+    const s64 depth = s64{height} * i - s64{top - foot} * histogram[turn(i)];
     if (depth > best_depth) {
       best_depth = depth;
       best = i;
