@@ -20,7 +20,7 @@ HWY_BEFORE_NAMESPACE();
 namespace keenpoint::cpu::HWY_NAMESPACE {
 namespace {
 
-using rules::BlendTaps, rules::kWholeWeight, rules::LevelAxis;
+using rules::BlendTaps, rules::LevelAxis;
 
 constexpr int kBlockColumns = kBlockBytes / 2;
 
@@ -192,7 +192,8 @@ MutableImageView Pyramid::room(int index) const {
 void Pyramid::build(const Team& team, int index) const {
   if (index == 0) return;
   const MutableImageView level = room(index);
-  constexpr Cost kCost{0.4, 64};  // Each band makes its own table of taps.
+  // All rows cost the same, and each band makes its own table of taps.
+  constexpr Cost kCost{.nanoseconds_per_pixel = 0.4, .bands_per_thread = 1};
   team.for_job(level.shape, kCost).for_each_band([&](const Band& band) {
     HWY_DYNAMIC_DISPATCH(build_band)(band, pixels(index - 1), level);
   });

@@ -19,7 +19,7 @@ namespace {
 // Chosen with the benchmark's cpu/*/all rows.
 constexpr double kLeastParallelNanoseconds = 60e3;
 constexpr double kLeastBandNanoseconds = 25e3;
-constexpr int kBandsPerThread = 4;  // Evens out pictures that are busier in some rows.
+constexpr int kImagesPerThread = 4;  // From here on, whole images split evenly enough.
 
 // A child has none of oneTBB's threads, and one of them may have held a lock when it was forked. So
 // once those have started, a child leaves oneTBB alone and works on the calling thread.
@@ -51,7 +51,7 @@ int ThreadPool::band_count(Shape shape, Cost cost) const {
   const double nanoseconds = nanoseconds_for(shape, cost);
   if (nanoseconds < kLeastParallelNanoseconds) return 1;
   const int worthwhile = static_cast<int>(
-      std::min<double>(nanoseconds / kLeastBandNanoseconds, threads_ * kBandsPerThread));
+      std::min<double>(nanoseconds / kLeastBandNanoseconds, threads_ * cost.bands_per_thread));
   const int count = std::clamp(shape.height / cost.least_band_rows, 1, worthwhile);
   return count > threads_ ? count - count % threads_ : count;
 }
@@ -61,7 +61,7 @@ void ThreadPool::for_each_image(Shape shape, Cost cost, Task<int, const Team&> t
   const bool is_worth_threads =
       threads_ > 1 &&
       (eager_ || nanoseconds_for(shape, cost) * shape.batch >= kLeastParallelNanoseconds);
-  const bool images_split_evenly = shape.batch >= threads_ * kBandsPerThread;
+  const bool images_split_evenly = shape.batch >= threads_ * kImagesPerThread;
   if (is_worth_threads && (images_split_evenly || (bands < threads_ && shape.batch > bands))) {
     run(shape.batch,
         [&](int image, Worker& worker) { task(image, Team(nullptr, worker, shape, cost)); });

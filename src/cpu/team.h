@@ -62,6 +62,7 @@ struct Band {
 struct Cost {
   double nanoseconds_per_pixel;
   int least_band_rows = 16;  // Bands repeat the rows that their stencil reaches.
+  int bands_per_thread = 4;  // Evens out pictures that are busier in some rows.
 };
 
 class ThreadPool;
