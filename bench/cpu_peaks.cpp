@@ -22,14 +22,15 @@ Mat kept_by_round(const Mat& scores, int radius, Ties ties, const Mat& retired =
   Mat live = widened(scores, CV_32F);
   if (!retired.empty()) live.setTo(-FLT_MAX, retired);
   const int side = 2 * radius + 1;
-  Mat window = Mat::ones(side, side, CV_8U);
+  const Mat window = Mat::ones(side, side, CV_8U);
   Mat best;
   cv::dilate(live, best, window);
-  const Mat kept = (live == best) & (live > -FLT_MAX);
+  Mat kept = (live == best) & (live > -FLT_MAX);
   if (ties == Ties::all) return kept;
   window.reshape(1, 1).colRange(0, side * side / 2 + 1) = 0;
   cv::dilate(live, best, window);
-  return kept & (live > best);
+  kept &= live > best;
+  return kept;
 }
 
 Mat kept_by(const Mat& scores, const NmsOptions& options) {

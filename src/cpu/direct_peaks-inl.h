@@ -94,7 +94,8 @@ class DirectPeakRows {
 
   // Passes over a `score` that is NaN, as x86's own maximum does.
   static KP_INLINE V greater(V score, V best) {
-    if constexpr (kIsFloat<T> && !(HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3)) {
+    constexpr bool kIsX86 = HWY_ARCH_X86 != 0 && HWY_TARGET <= HWY_SSSE3;
+    if constexpr (kIsFloat<T> && !kIsX86) {
       return hn::IfThenElse(hn::Gt(score, best), score, best);
     } else {
       return hn::Max(score, best);

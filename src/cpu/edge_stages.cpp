@@ -241,11 +241,9 @@ void gradient_band(const Band& band, const ImageView& image, const MutableImageV
       write_sectors<Lane>(gradients.sectors(y), sector.row<u8>(y), width);
       if constexpr (std::is_same_v<Lane, float>) {
         write_magnitudes<float>(magnitudes, magnitude, y);
-      } else if constexpr (std::is_same_v<Lane, double>) {
-        write_magnitudes<s64>(magnitudes, magnitude, y);
       } else if (magnitude.type == PixelType::s64) {
         write_magnitudes<s64>(magnitudes, magnitude, y);
-      } else {
+      } else if constexpr (!std::is_same_v<Lane, double>) {
         write_magnitudes<s32>(magnitudes, magnitude, y);
       }
     }

@@ -186,7 +186,7 @@ void find_in_rows(D /*d*/, Workspace& scratch, Plane<const T> image, int left, R
     });
     const std::span<int> columns = marks.drain(left);
     if (columns.empty()) continue;
-    candidates.add_row(y, columns, [middle, left, threshold](int column) {
+    candidates.add_row(y, columns, [=](int column) {
       const int x = column - left;
       if constexpr (kIsFloat<T>) {
         return bits_as<s32>(middle[x]);

@@ -223,7 +223,8 @@ void describe_range(const Pyramid& pyramid, const OrbRows& rows, std::size_t beg
   std::optional<LevelPixel> next = pixel_of(pyramid, rows, begin);
   for (std::size_t i = begin; i < end; ++i) {
     const std::optional<LevelPixel> pixel = next;
-    if (i + 1 < end && (next = pixel_of(pyramid, rows, i + 1))) {
+    next = i + 1 < end ? pixel_of(pyramid, rows, i + 1) : std::nullopt;
+    if (next) {
       const u8* const centre = next->level.row(next->y) + next->x;
       for (int y = -kReach; y <= kReach; ++y) {
         prefetch(centre, y * next->level.stride - kReach);
