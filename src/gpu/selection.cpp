@@ -157,8 +157,7 @@ class Selector {
                                           .spacing = plan_.spacing,
                                           .most_spaced = most,
                                           .heads = gpu_.scratch<u32>(most, batch_),
-                                          .places = gpu_.scratch<Place>(most, batch_),
-                                          .nexts = gpu_.scratch<u32>(most, batch_),
+                                          .nodes = gpu_.scratch<PointNode>(most, batch_),
                                           .cells = plan_.cells,
                                           .per_cell = plan_.per_cell,
                                           .in_cell = plan_.per_cell > 0

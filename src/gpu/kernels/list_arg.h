@@ -72,8 +72,7 @@ struct ThinArgs {
   u32 most_spaced;
   // For more, with `most_spaced` entries each.
   ArrayArg<u32> heads;
-  ArrayArg<Place> places;
-  ArrayArg<u32> nexts;
+  ArrayArg<PointNode> nodes;
   CellGrid cells;
   u32 per_cell;
   ArrayArg<u32> in_cell;  // Zeros at first.

@@ -1,6 +1,6 @@
 // The greedy walk of `min_distance`, for a ranked candidate on each thread at a time. Those that
-// are near no point kept earlier settle among themselves in rounds: a candidate is kept once every
-// better one near it has been dropped, and dropped once one of them has been kept.
+// are near no point kept earlier settle among themselves in rounds: a candidate is kept once no
+// better one near it is still open, and then closes those near it.
 #pragma once
 
 #include "gpu/kernels/dialect.h"
@@ -8,89 +8,84 @@
 
 namespace keenpoint::gpu {
 
-// Points in linked lists, hashed by where they lie. A `Link` holds a node's number.
-template <typename Link>
-struct PointTable {
-  static constexpr u32 kEnd = static_cast<Link>(~0U);
+using rules::kNoNode;
 
+// Points in linked lists, hashed by where they lie.
+struct PointTable {
   rules::NearBuckets buckets;
   u32* heads;
-  Pack<float, 2>* places;
-  Link* nexts;
+  PointNode* nodes;
 
   template <int Threads>
   KP_INLINE void clear(const Block& block) const {
-    for (u64 i = block.thread; i < buckets.count(); i += Threads) heads[i] = kEnd;
+    for (u64 i = block.thread; i < buckets.count(); i += Threads) heads[i] = kNoNode;
   }
 
   KP_INLINE void insert(u32 node, Place place) const {
-    places[node] = {{place.x, place.y}};
-    nexts[node] = static_cast<Link>(atomic_exchange(heads + buckets.own(place), node));
+    nodes[node] = {{place.x, place.y}, atomic_exchange(heads + buckets.own(place), node)};
   }
 
-  // Calls `visit(node)` for each point that is too near, and for some more than once.
-  template <typename Visit>
-  KP_INLINE void for_each_near(Place place, Spacing spacing, const Visit& visit) const {
+  // A point that is too near and is in one of the nodes below `end`, or kNoNode. The four lists are
+  // walked in step, so that their loads are under way together.
+  [[nodiscard]] KP_INLINE u32 find_near(Place place, Spacing spacing, u32 end = kNoNode) const {
     u32 lists[4];
     KP_UNROLL
     for (int i = 0; i < 4; ++i) lists[i] = heads[buckets.near(place, i)];
-    KP_UNROLL
-    for (const u32 first : lists) {
-      for (u32 node = first; node != kEnd; node = nexts[node]) {
-        const Pack<float, 2> other = places[node];
-        if (rules::is_too_near(other.at[0] - place.x, other.at[1] - place.y, spacing)) visit(node);
+    u32 found = kNoNode;
+    while (found == kNoNode && (lists[0] & lists[1] & lists[2] & lists[3]) != kNoNode) {
+      PointNode others[4];
+      KP_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        others[i] = lists[i] != kNoNode ? nodes[lists[i]] : PointNode{{0, 0}, kNoNode};
+      }
+      KP_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        const bool is_near =
+            rules::is_too_near(others[i].place.x - place.x, others[i].place.y - place.y, spacing);
+        if (is_near && lists[i] < end) found = rules::Min<u32>(found, lists[i]);
+        lists[i] = others[i].next;
       }
     }
+    return found;
   }
 };
 
-// The memory of a table that is in shared memory.
-template <u32 Nodes, u32 Heads>
-struct SharedPoints {
-  Pack<float, 2> places[Nodes];
-  u32 heads[Heads];
-  u16 nexts[Nodes];
-
-  KP_INLINE PointTable<u16> table(Spacing spacing) {
-    return {{spacing, Heads}, heads, places, nexts};
-  }
-};
-
-// The candidates that the threads hold. Each round has a fresh table without those that have been
-// dropped, so a crowd costs only until its best point is kept.
+// The candidates that the threads hold. Both tables are made anew in each round, so a crowd costs
+// only until its best point is kept.
 template <int Threads>
 struct Contest {
-  SharedPoints<Threads, 2 * Threads> points;
+  static constexpr int kKeptHeads = Threads / 2;
+
+  PointNode nodes[Threads];
+  u32 open_heads[Threads];
+  u32 kept_heads[kKeptHeads];
   u8 are_open[Threads];
 
   // The caller follows this with a barrier.
-  KP_INLINE void clear(const Block& block) {
-    points.heads[block.thread] = points.heads[Threads + block.thread] = PointTable<u16>::kEnd;
-  }
+  KP_INLINE void clear(const Block& block) { open_heads[block.thread] = kNoNode; }
 
   // Returns whether the thread's candidate is kept, and ends with a barrier.
   KP_INLINE bool settle(const Block& block, Place place, Spacing spacing, bool is_open) {
-    const PointTable<u16> table = points.table(spacing);
+    const PointTable open{{spacing, Threads}, open_heads, nodes};
+    const PointTable kept{{spacing, kKeptHeads}, kept_heads, nodes};
     const auto self = static_cast<u32>(block.thread);
+    u32 blocker = kNoNode;
     bool is_kept = false;
     const auto enter = [&] {
-      if (is_open || is_kept) table.insert(self, place);
+      are_open[self] = is_open ? 1 : 0;
+      if (is_open) open.insert(self, place);
     };
-    are_open[self] = 1;
     for (enter(); block.any(is_open); block.rejoin()) {
-      // A kept point near it or else the best open one, counted from `Threads`.
-      u32 rival = Threads + self;
-      if (is_open) {
-        table.for_each_near(place, spacing, [&](u32 node) {
-          rival = rules::Min<u32>(rival, are_open[node] * Threads + node);
-        });
-      }
+      if (is_open && (blocker == kNoNode || are_open[blocker] == 0))
+        blocker = open.find_near(place, spacing, self);
+      if (block.thread < kKeptHeads) kept_heads[block.thread] = kNoNode;
       block.barrier();
-      clear(block);
-      is_kept = is_kept || (is_open && rival == Threads + self);
-      if (is_kept) are_open[self] = 0;
+      open_heads[self] = kNoNode;
+      const bool wins = is_open && blocker == kNoNode;
+      if (wins) kept.insert(self, place);
       block.barrier();
-      is_open = is_open && are_open[rival % Threads] != 0;
+      is_kept = is_kept || wins;
+      is_open = is_open && !wins && kept.find_near(place, spacing) == kNoNode;
       enter();
     }
     return is_kept;

@@ -9,8 +9,6 @@
 
 namespace keenpoint::gpu {
 
-using rules::kNoNode;
-
 // The threads' candidates in linked lists, hashed by their cell.
 template <int Threads>
 struct CellQueues {
@@ -43,7 +41,10 @@ struct CellQueues {
 
 template <int Threads>
 struct ThinShared {
-  SharedPoints<ThinArgs<Threads>::kMaxSharedPoints, 2 * Threads> spaced;
+  static constexpr u32 kSpacedHeads = Threads;
+
+  PointNode spaced_nodes[ThinArgs<Threads>::kMaxSharedPoints];
+  u32 spaced_heads[kSpacedHeads];
   union {
     Contest<Threads> contest;
     CellQueues<Threads> queues;
@@ -56,27 +57,13 @@ struct ThinShared {
 enum class Record { none, in_shared, in_global };
 
 template <int Threads, Record Spaced>
-KP_INLINE auto table_of_spaced(const Block& block, const ThinArgs<Threads>& args,
-                               ThinShared<Threads>& shared, u32 found) {
-  if constexpr (Spaced == Record::in_global) {
-    return PointTable<u32>{{args.spacing, rules::Min<u32>(found, args.most_spaced)},
-                           open(block, args.heads),
-                           reinterpret_cast<Pack<float, 2>*>(open(block, args.places)),
-                           open(block, args.nexts)};
-  } else {
-    return shared.spaced.table(args.spacing);
-  }
-}
-
-template <int Threads, Record Spaced, typename Table>
 KP_INLINE bool keep_spaced(const Block& block, const ThinArgs<Threads>& args,
-                           ThinShared<Threads>& shared, const Table& spaced, Place place,
+                           ThinShared<Threads>& shared, const PointTable& spaced, Place place,
                            bool is_open, bool is_first) {
   if constexpr (Spaced == Record::none) return is_open;
   shared.contest.clear(block);
   block.barrier();
-  if (is_open && !is_first)
-    spaced.for_each_near(place, args.spacing, [&](u32 /*node*/) { is_open = false; });
+  is_open = is_open && (is_first || spaced.find_near(place, args.spacing) == kNoNode);
   const bool keep = shared.contest.settle(block, place, args.spacing, is_open);
   if (keep) {
     const u32 node = atomic_add(&shared.spaced_count, 1);
@@ -104,8 +91,12 @@ KP_INLINE void thin_list(const Block& block, const ThinArgs<Threads>& args,
   };
   Key next_key = key_at(0);
 
-  const auto spaced = table_of_spaced<Threads, Spaced>(block, args, shared, found);
-  spaced.template clear<Threads>(block);
+  constexpr bool kIsShared = Spaced != Record::in_global;
+  const PointTable spaced{{args.spacing, kIsShared ? ThinShared<Threads>::kSpacedHeads
+                                                   : rules::Min<u32>(found, args.most_spaced)},
+                          kIsShared ? shared.spaced_heads : open(block, args.heads),
+                          kIsShared ? shared.spaced_nodes : open(block, args.nodes)};
+  spaced.clear<Threads>(block);
   if (block.thread < kLevelSlots) shared.on_level[block.thread] = 0;
   if (block.thread == 0) shared.spaced_count = 0;
 
