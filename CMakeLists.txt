@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(keenpoint VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Fast edges and corners, with the same answer on every device")
 
@@ -22,8 +22,17 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-set(CMAKE_CXX_STANDARD 20)
+# The newest packaged cross-compiler for Arm is a release behind.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+    AND NOT CMAKE_CROSSCOMPILING)
+  message(FATAL_ERROR "Keenpoint needs GCC 16, but ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_VERSION}. Name another in CXX, and delete ${PROJECT_BINARY_DIR}.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# There are no modules, and looking for them would preprocess every file twice.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Dependencies)
 keenpoint_find_highway_and_tbb()

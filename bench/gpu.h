@@ -10,7 +10,7 @@ namespace keenpoint::bench {
 
 // Says so, too.
 inline bool lacks_gpu() {
-  if (std::ranges::count(devices(), Device::cuda()) > 0) return false;
+  if (std::ranges::contains(devices(), Device::cuda())) return false;
   std::cout << "There is no CUDA GPU to time.\n";
   return true;
 }

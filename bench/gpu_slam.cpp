@@ -98,7 +98,7 @@ Job prepare(Step step, const Grey& stacked, int batch) {
   const std::vector<Point> first =
       shi_tomasi(frames.image(0), {.selection = {.max_points = 100, .min_distance = 30}}).xy;
   std::vector<Point> tracked;
-  for (int i = 0; i < batch; ++i) tracked.insert(tracked.end(), first.begin(), first.end());
+  for (int i = 0; i < batch; ++i) tracked.append_range(first);
   Stage on_cpu(frames.image(0), first, Device::cpu());
   on_cpu.run(step);
   const auto stage = std::make_shared<Stage>(frames, tracked, Device::cuda());

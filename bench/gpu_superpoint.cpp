@@ -46,7 +46,7 @@ Job prepare(const SuperPoint& weights, const test::Photo& photo, Shape shape,
             superpoint(weights, ImageView(stacked.values.data(), shape).image(0), kOptions);
         std::vector<Point> points(counts->front().size);
         copy(*context, xy.view().data, {points.data()}, points.size() * sizeof(Point));
-        const auto is_shared = [&](Point point) { return std::ranges::count(points, point) > 0; };
+        const auto is_shared = [&](Point point) { return std::ranges::contains(points, point); };
         return std::ranges::count_if(on_cpu.xy, is_shared) >=
                0.95 * static_cast<double>(on_cpu.size());
       }};

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <iomanip>
+#include <format>
 #include <iostream>
 #include <memory>
-#include <sstream>
+#include <print>
 #include <utility>
 
 namespace keenpoint::bench {
@@ -98,10 +98,7 @@ std::optional<double> microseconds(const std::string& name) {
 }
 
 std::string figure(std::optional<double> value, int decimals, const char* unit) {
-  if (!value) return "";
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(decimals) << *value << unit;
-  return text.str();
+  return value ? std::format("{:.{}f}{}", *value, decimals, unit) : "";
 }
 
 std::string ratio(std::optional<double> a, std::optional<double> b) {
@@ -123,13 +120,11 @@ void print_table(const std::string& title, const std::vector<std::vector<std::st
   for (const std::size_t width : widths)
     rule.push_back(std::string(width - 1, '-') + (rule.empty() ? "-" : ":"));
   shown.insert(shown.begin() + 1, rule);
-  std::cout << '\n' << title << "\n\n";
+  std::println("\n{}\n", title);
   for (const auto& row : shown) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      std::cout << "| " << (i == 0 ? std::left : std::right)
-                << std::setw(static_cast<int>(widths[i])) << row[i] << ' ';
-    }
-    std::cout << "|\n";
+    std::print("| {:<{}} ", row[0], widths[0]);
+    for (std::size_t i = 1; i < row.size(); ++i) std::print("| {:>{}} ", row[i], widths[i]);
+    std::println("|");
   }
 }
 

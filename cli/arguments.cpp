@@ -27,7 +27,7 @@ std::optional<std::pair<int, int>> pair_in(const std::string& text, char separat
 
 const PointFormat& format_implied_by(const std::filesystem::path& path) {
   for (const PointFormat& format : point_formats()) {
-    if (std::ranges::count(format.endings, ending_of(path.native())) > 0) return format;
+    if (std::ranges::contains(format.endings, ending_of(path.native()))) return format;
   }
   return point_formats().front();
 }

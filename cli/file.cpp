@@ -82,7 +82,7 @@ void File::close() {
 std::string read_text(const fs::path& path) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string text = File::to_read(path).read_all();
-  if (text.find('\0') != std::string::npos) {
+  if (text.contains('\0')) {
     throw std::runtime_error((path.empty() ? "standard input" : path.string()) +
                              " holds zero bytes, as UTF-16 does; save it as UTF-8 text");
   }

@@ -101,7 +101,7 @@ class Lister {
       inputs_.names.push_back(name);
       return;
     }
-    if (std::ranges::count(not_entered_, real_path(path)) > 0) {
+    if (std::ranges::contains(not_entered_, real_path(path))) {
       throw std::runtime_error(real_path(path).string() +
                                " is a folder of inputs; pictures and masks need another");
     }
@@ -112,7 +112,7 @@ class Lister {
 
   void walk(const fs::path& folder, const std::string& prefix) {
     const fs::path real = real_path(folder);
-    if (std::ranges::count(not_entered_, real) > 0) return;
+    if (std::ranges::contains(not_entered_, real)) return;
     not_entered_.push_back(real);  // A link may lead back here.
     std::error_code error;
     for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
@@ -153,7 +153,7 @@ class Lister {
 }  // namespace
 
 Inputs list_inputs(const Request& request) {
-  const bool reads_standard_input = std::ranges::count(request.inputs, kStandardInput) > 0;
+  const bool reads_standard_input = std::ranges::contains(request.inputs, kStandardInput);
   if ((reads_standard_input || request.raw) &&
       (request.inputs.size() != 1 || !request.list.empty())) {
     throw std::runtime_error(request.raw ? "--raw reads one input"

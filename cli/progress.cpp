@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <cmath>
-#include <iomanip>
+#include <format>
 #include <iostream>
 #include <sstream>
 
@@ -19,10 +19,7 @@ constexpr const char* kClearLine = "\r\033[K";
 // Such as "1:02:03".
 std::string clock_text(double seconds) {
   const long whole = std::lround(seconds);
-  std::ostringstream text;
-  text << whole / 3600 << ':' << std::setfill('0') << std::setw(2) << whole / 60 % 60 << ':'
-       << std::setw(2) << whole % 60;
-  return text.str();
+  return std::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
 bool has_terminal_to_itself(const Request& request) {

@@ -3,9 +3,8 @@
 #include <glib.h>
 
 #include <algorithm>
-#include <iomanip>
+#include <format>
 #include <new>
-#include <sstream>
 
 namespace keenpoint::cli {
 
@@ -34,17 +33,9 @@ std::string count_of(std::size_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
-std::string fixed(double number, int decimals) {
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(decimals) << number;
-  return text.str();
-}
+std::string fixed(double number, int decimals) { return std::format("{:.{}f}", number, decimals); }
 
-std::string zero_padded(std::size_t number) {
-  constexpr std::size_t kDigits = 6;
-  const std::string digits = std::to_string(number);
-  return std::string(kDigits - std::min(kDigits, digits.size()), '0') + digits;
-}
+std::string zero_padded(std::size_t number) { return std::format("{:06}", number); }
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kBlanks = " \t";

@@ -30,10 +30,8 @@ function(keenpoint_fetch name debian_package repository commit)
   foreach(option IN LISTS ARGN)
     set(${option} OFF CACHE BOOL "")
   endforeach()
-  FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${commit})
+  FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${commit} EXCLUDE_FROM_ALL SYSTEM)
   FetchContent_MakeAvailable(${name})
-  FetchContent_GetProperties(${name} SOURCE_DIR folder)
-  set_property(DIRECTORY "${folder}" PROPERTY EXCLUDE_FROM_ALL ON)
 endfunction()
 
 macro(keenpoint_find_highway_and_tbb)
@@ -41,13 +39,13 @@ macro(keenpoint_find_highway_and_tbb)
   find_package(nlohmann_json 3.10 CONFIG QUIET)
   if(NOT TARGET nlohmann_json::nlohmann_json)
     keenpoint_fetch(json nlohmann-json3-dev https://github.com/nlohmann/json.git
-      9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03  # 3.11.3
+      55f93686c01528224f448c19128836e7df245f72  # 3.12.0
       JSON_BuildTests JSON_Install)
   endif()
   find_package(hwy 1.0.3 CONFIG QUIET)
   if(NOT TARGET hwy::hwy)
     keenpoint_fetch(highway libhwy-dev https://github.com/google/highway.git
-      457c891775a7397bdb0376bb1031e6e027af1c48  # 1.2.0
+      2607d3b5b0113992fe84d3848859eae13b3b52c1  # 1.4.0
       HWY_ENABLE_EXAMPLES HWY_ENABLE_INSTALL HWY_ENABLE_TESTS)
     target_compile_definitions(hwy_contrib PRIVATE "${keenpoint_highway_targets}")
     add_library(hwy::hwy ALIAS hwy)
@@ -57,7 +55,7 @@ macro(keenpoint_find_highway_and_tbb)
   find_package(TBB CONFIG QUIET)
   if(NOT TARGET TBB::tbb)
     keenpoint_fetch(onetbb libtbb-dev https://github.com/uxlfoundation/oneTBB.git
-      3046c8b0c29df995980003ea24f4d78c80ec0c8d  # 2023.1.0
+      ffcea93a2c43897055bc98b8df296ced0a5faa45  # 2023.3.0
       TBB_INSTALL TBB_STRICT TBB_TEST TBBMALLOC_BUILD)
     set(keenpoint_fetched ON)
   endif()

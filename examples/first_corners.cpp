@@ -3,7 +3,7 @@
 #include <keenpoint/keenpoint.h>
 #include <algorithm>
 #include <cstdint>
-#include <iostream>
+#include <print>
 #include <vector>
 
 int main() {
@@ -12,5 +12,5 @@ int main() {
 
   const keenpoint::ImageView image(pixels.data(), {.width = 64, .height = 64});
   const keenpoint::Keypoints points = keenpoint::fast(image, {.threshold = 20});
-  for (const auto [x, y] : points.xy) std::cout << x << ' ' << y << '\n';
+  for (const auto [x, y] : points.xy) std::println("{} {}", x, y);
 }

@@ -4,7 +4,7 @@
 #include <keenpoint/keenpoint.h>
 #include <algorithm>
 #include <cstdint>
-#include <iostream>
+#include <print>
 #include <vector>
 
 namespace kp = keenpoint;
@@ -34,7 +34,6 @@ int main(int argc, char** argv) {
 
     kp::Point best{};
     if (counts[0].size > 0) kp::copy(context, xy.view().data, {&best}, sizeof best);
-    std::cout << "frame " << index << ": " << counts[0].size << " corners, the best at " << best.x
-              << ' ' << best.y << '\n';
+    std::println("frame {}: {} corners, the best at {} {}", index, counts[0].size, best.x, best.y);
   }
 }

@@ -1,14 +1,14 @@
 // Prints the best SuperPoint keypoint of a made-up picture. The argument is a safetensors file.
 
 #include <cstdint>
-#include <iostream>
+#include <print>
 #include <vector>
 
 #include <keenpoint/keenpoint.h>
 
 int main(int argc, char** argv) {
   if (argc != 2) {
-    std::cerr << "usage: learned_points WEIGHTS\n";
+    std::println(stderr, "usage: learned_points WEIGHTS");
     return 2;
   }
   std::vector<std::uint8_t> pixels(64 * 64, 30);
@@ -21,6 +21,6 @@ int main(int argc, char** argv) {
   const keenpoint::Keypoints points =
       keenpoint::superpoint(weights, image, {.selection = {.max_points = 1}});
 
-  for (const keenpoint::Point point : points.xy) std::cout << point.x << " " << point.y << "\n";
-  std::cout << points.descriptors.size() << " descriptor values\n";
+  for (const auto [x, y] : points.xy) std::println("{} {}", x, y);
+  std::println("{} descriptor values", points.descriptors.size());
 }

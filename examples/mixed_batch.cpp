@@ -3,7 +3,7 @@
 #include <keenpoint/keenpoint.h>
 #include <algorithm>
 #include <cstdint>
-#include <iostream>
+#include <print>
 #include <vector>
 
 namespace kp = keenpoint;
@@ -25,5 +25,5 @@ int main(int argc, char** argv) {
   kp::run_batch(context, images.size(),
                 [&](kp::Context& on, std::size_t i) { kp::orb(on, images[i], lists[i]); });
 
-  for (const kp::Keypoints& points : lists) std::cout << points.size() << " points\n";
+  for (const kp::Keypoints& points : lists) std::println("{} points", points.size());
 }

@@ -3,7 +3,7 @@
 
 #include <keenpoint/keenpoint.h>
 #include <cstdint>
-#include <iostream>
+#include <print>
 #include <vector>
 
 namespace kp = keenpoint;
@@ -45,8 +45,7 @@ int main() {
                    {.selection = {.max_points = wanted, .min_distance = 30, .avoid = tracks}});
     kp::refine(context, frame, fresh.xy, fresh.xy);
 
-    std::cout << "frame " << index << ": " << tracks.size() << " kept, " << fresh.size()
-              << " new\n";
-    tracks.insert(tracks.end(), fresh.xy.begin(), fresh.xy.end());
+    std::println("frame {}: {} kept, {} new", index, tracks.size(), fresh.size());
+    tracks.append_range(fresh.xy);
   }
 }

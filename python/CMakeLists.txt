@@ -15,6 +15,8 @@ target_compile_definitions(_core PRIVATE KEENPOINT_VERSION="${PROJECT_VERSION}")
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 
 if(SKBUILD)
+  # The libstdc++ that Python has loaded may be older than the compiler's.
+  target_link_options(_core PRIVATE -static-libstdc++)
   install(TARGETS _core LIBRARY DESTINATION keenpoint COMPONENT python)
   # Parts of nanobind and nlohmann/json are in the module. Highway and oneTBB are under the project's own licence.
   file(GLOB_RECURSE nanobind_license "${nanobind_ROOT}/../../nanobind-*.dist-info/LICENSE")

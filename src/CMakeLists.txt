@@ -34,7 +34,7 @@ target_compile_definitions(keenpoint_internals INTERFACE "${keenpoint_highway_ta
 
 target_include_directories(keenpoint PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
-target_compile_features(keenpoint PUBLIC cxx_std_20)
+target_compile_features(keenpoint PUBLIC cxx_std_23)
 # Fused multiply-adds would give each instruction set its own bits.
 target_compile_options(keenpoint PRIVATE -ffp-contract=off -fno-fast-math -fno-math-errno)
 target_link_libraries(keenpoint PRIVATE

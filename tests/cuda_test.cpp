@@ -21,7 +21,7 @@ const CornerOptions kFeatures{.selection = {.max_points = kCapacity, .min_distan
 class Cuda : public testing::Test {
  protected:
   void SetUp() override {
-    if (std::ranges::count(tested_devices(), Device::cuda()) == 0) GTEST_SKIP() << "no CUDA device";
+    if (!std::ranges::contains(tested_devices(), Device::cuda())) GTEST_SKIP() << "no CUDA device";
     ASSERT_EQ(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), cudaSuccess);
     context_ = Context::on_cuda_stream(stream_);
     image_ = Image(PixelType::u8, kShape, Device::cuda());

@@ -6,6 +6,7 @@
 #include <shared_mutex>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace keenpoint::cli {
 namespace {
@@ -59,7 +60,7 @@ VImage wrap(const ImageView& image) {
   const VipsInterpretation colour = is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
   return VImage::new_from_memory(const_cast<std::byte*>(image.row<std::byte>(0)),
                                  image.strides.image, shape.width, shape.height, shape.channels,
-                                 kFormats[static_cast<int>(image.type)])
+                                 kFormats[std::to_underlying(image.type)])
       .copy(VImage::option()->set("interpretation", shape.channels == 3 ? colour : grey));
 }
 

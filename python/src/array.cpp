@@ -28,7 +28,8 @@ Dtype from_dlpack(nb::dlpack::dtype type) {
 }
 
 nb::dlpack::dtype to_dlpack(Dtype type) {
-  return {static_cast<u8>(kCodes[static_cast<int>(type.kind)]), static_cast<u8>(8 * type.bytes), 1};
+  return {static_cast<u8>(kCodes[std::to_underlying(type.kind)]), static_cast<u8>(8 * type.bytes),
+          1};
 }
 
 int dlpack_kind(Device device) {
@@ -39,7 +40,7 @@ int dlpack_kind(Device device) {
 // Its name as a string of Python's, which is made and hashed only once.
 nb::handle dtype_object(PixelType type) {
   static std::array<nb::handle, kPixelTypeCount> names;
-  nb::handle& name = names[static_cast<int>(type)];
+  nb::handle& name = names[std::to_underlying(type)];
   if (!name.is_valid()) name = nb::str(Dtype::of(type).name().c_str()).release();
   return name;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/check.h"
 
@@ -23,7 +24,7 @@ constexpr std::array<Dtype, kPixelTypeCount> kOfPixelTypes{{{unsigned_int, 1},
 
 }  // namespace
 
-Dtype Dtype::of(PixelType type) { return kOfPixelTypes[static_cast<int>(type)]; }
+Dtype Dtype::of(PixelType type) { return kOfPixelTypes[std::to_underlying(type)]; }
 
 std::optional<PixelType> Dtype::pixel_type() const {
   const auto* found = std::ranges::find(kOfPixelTypes, *this);
@@ -34,7 +35,7 @@ std::optional<PixelType> Dtype::pixel_type() const {
 std::string Dtype::name() const {
   constexpr std::array kNames{"uint",    "int",  "float",  "bfloat",
                               "complex", "bool", "object", "not a number type"};
-  const char* word = kNames[static_cast<int>(kind)];
+  const char* word = kNames[std::to_underlying(kind)];
   return kind <= Kind::complex ? concat(is_swapped ? "big-endian " : "", word, 8 * bytes) : word;
 }
 

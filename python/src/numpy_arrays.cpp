@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace keenpoint::python {
 namespace {
@@ -56,7 +57,7 @@ std::pair<nb::object, void*> make_numpy_array(std::span<const std::size_t> exten
   std::array<npy_intp, Array::kMaxAxes> sides{};
   std::ranges::copy(extents, sides.begin());
   const auto axes = static_cast<int>(extents.size());
-  const int number = kTypeNumbers[static_cast<int>(type)];
+  const int number = kTypeNumbers[std::to_underlying(type)];
   nb::object made = nb::steal(zeroed ? PyArray_ZEROS(axes, sides.data(), number, 0)
                                      : PyArray_SimpleNew(axes, sides.data(), number));
   if (!made.is_valid()) throw nb::python_error();

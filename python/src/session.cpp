@@ -8,8 +8,7 @@ Device choose_device(const Array& image, const Where& where, const ContextPool& 
   // Through str(), so that a torch.device names one too.
   const nb::str name(where.device);
   const Device device = Device::parse(name.c_str());
-  const bool is_any_of_its_kind =
-      std::string_view(name.c_str()).find(':') == std::string_view::npos;
+  const bool is_any_of_its_kind = !std::string_view(name.c_str()).contains(':');
   return is_any_of_its_kind && device.kind == image.data.device.kind ? image.data.device : device;
 }
 

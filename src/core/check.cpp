@@ -34,11 +34,6 @@ std::string spell(Strides strides) {
                 ", image ", strides.image, "}");
 }
 
-template <typename T>
-bool contains(std::initializer_list<T> values, T value) {
-  return std::ranges::find(values, value) != values.end();
-}
-
 }  // namespace
 
 void Check::range(Name name, double value, double lowest, double highest) const {
@@ -52,7 +47,7 @@ void Check::number(Name name, double value) const {
 }
 
 void Check::one_of(Name name, int value, std::initializer_list<int> allowed) const {
-  if (!contains(allowed, value)) refuse(name, value, list_of(allowed));
+  if (!std::ranges::contains(allowed, value)) refuse(name, value, list_of(allowed));
 }
 
 void Check::shape(Name name, Shape shape) const {
@@ -90,10 +85,10 @@ void Check::view(Name name, const ImageView& view) const {
 void Check::image(Name name, const ImageView& view, Types types,
                   std::initializer_list<int> channels) const {
   this->view(name, view);
-  if (!contains(types, view.type)) {
+  if (!std::ranges::contains(types, view.type)) {
     refuse<InvalidType>(concat(name, ".type"), name_of(view.type), list_of(types, name_of));
   }
-  if (!contains(channels, view.shape.channels)) {
+  if (!std::ranges::contains(channels, view.shape.channels)) {
     one_of(concat(name, ".channels"), view.shape.channels, channels);
   }
 }

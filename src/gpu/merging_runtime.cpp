@@ -83,7 +83,7 @@ void MergingRuntime::forget_steps() {
 void MergingRuntime::launch(const Launch& launch, std::span<const std::byte> arguments) {
   if (!is_holding()) return device_->launch(launch, arguments);
   steps_.push_back({launch, arguments_.size(), arguments.size()});
-  arguments_.insert(arguments_.end(), arguments.begin(), arguments.end());
+  arguments_.append_range(arguments);
   ++queues_.back().end;
 }
 

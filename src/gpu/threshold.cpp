@@ -1,6 +1,7 @@
 #include "gpu/kernels/threshold.h"
 
 #include <array>
+#include <utility>
 
 #include "gpu/backend.h"
 #include "gpu/kernels/level.h"
@@ -20,7 +21,7 @@ void GpuBackend::threshold(const ImageView& image, const MutableImageView& out,
   visit_type(image.type, [&]<typename T>(T) {
     if constexpr (!std::is_same_v<T, s64>) {
       gpu_.launch_on_rows(
-          kKernels[static_cast<int>(image.type)], image, out,
+          kKernels[std::to_underlying(image.type)], image, out,
           ThresholdArgs<T>{.image = gpu_.plane<const T>(image),
                            .out = gpu_.plane<T>(out),
                            .row_length = s64{image.shape.width} * image.shape.channels,

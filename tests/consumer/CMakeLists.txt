@@ -1,5 +1,5 @@
 # A project that uses Keenpoint: an installed one or, if KEENPOINT_URL is given, one from git.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 if(KEENPOINT_URL)

@@ -3,11 +3,12 @@
 #include <keenpoint/keenpoint.h>
 #include <cstdint>
 #include <cstdio>
+#include <print>
 #include <vector>
 
 int main() {
   constexpr int kSide = 512;
   std::vector<std::uint8_t> pixels(kSide * kSide);
   if (std::fread(pixels.data(), 1, pixels.size(), stdin) != pixels.size()) return 1;
-  std::printf("%zu\n", keenpoint::fast({pixels.data(), {kSide, kSide}}).size());
+  std::println("{}", keenpoint::fast({pixels.data(), {kSide, kSide}}).size());
 }

@@ -26,7 +26,7 @@ cl_icd_dispatch layer;
 
 bool pretends(std::string_view word) {
   const char* words = std::getenv("KEENPOINT_TEST_PRETEND");
-  return words != nullptr && std::string_view(words).find(word) != std::string_view::npos;
+  return words != nullptr && std::string_view(words).contains(word);
 }
 
 template <typename T>

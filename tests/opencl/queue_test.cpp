@@ -34,7 +34,7 @@ constexpr std::size_t kOffset = 13;
 class OpenClQueue : public testing::Test {
  protected:
   void SetUp() override {
-    if (std::ranges::count(tested_devices(), Device::opencl()) == 0) {
+    if (!std::ranges::contains(tested_devices(), Device::opencl())) {
       GTEST_SKIP() << "no OpenCL device";
     }
     const Buffer theirs(1, Device::opencl());

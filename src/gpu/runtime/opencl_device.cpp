@@ -56,7 +56,7 @@ std::string description_of(cl_device_id device) {
 }
 
 std::string lack_of(cl_device_id device) {
-  if (device_text(device, CL_DEVICE_IL_VERSION).find("SPIR-V") == std::string::npos) {
+  if (!device_text(device, CL_DEVICE_IL_VERSION).contains("SPIR-V")) {
     return concat("a driver that takes SPIR-V (it has version ",
                   device_text(device, CL_DRIVER_VERSION), ")");
   }

@@ -81,7 +81,7 @@ DeviceWeights upload(const Model& model, Device device, bool for_tensor_cores) {
   const auto append = [&](const auto& values) {
     const std::ptrdiff_t offset = std::ssize(bytes);
     const auto more = std::as_bytes(std::span(values));
-    bytes.insert(bytes.end(), more.begin(), more.end());
+    bytes.append_range(more);
     return offset;
   };
   DeviceWeights weights{};
