@@ -29,6 +29,7 @@ test:
 
 test-arm:
 	@scripts/system-packages build test arm
+	@scripts/conda-tools arm
 	@scripts/arm-libraries
 	cmake --preset arm $(CMAKE_FLAGS)
 	cmake --build --preset arm --parallel $(JOBS)

@@ -29,5 +29,5 @@ set_source_files_properties(arguments.cpp json.cpp PROPERTIES COMPILE_OPTIONS $<
 target_include_directories(keenpoint_cli PRIVATE .)
 target_compile_definitions(keenpoint_cli PRIVATE KEENPOINT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(keenpoint_cli PRIVATE keenpoint CLI11::CLI11 JPEG::JPEG
-  nlohmann_json::nlohmann_json PkgConfig::DEFLATE PkgConfig::HDF5 PkgConfig::VIPS SQLite::SQLite3
+  nlohmann_json::nlohmann_json PkgConfig::DEFLATE PkgConfig::HDF5 PkgConfig::VIPS SQLite3::SQLite3
   TBB::tbb)
