@@ -1,17 +1,15 @@
-// SuperPoint's weights, and the forms in which devices keep them.
+// SuperPoint's weights.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <functional>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "keenpoint/device.h"
+#include "superpoint/forms.h"
 #include "superpoint/layers.h"
 
 namespace keenpoint {
@@ -39,21 +37,20 @@ class Model {
   [[nodiscard]] Family family() const { return family_; }
 
   // What `make` gave the first time that this device asked for this form. It lasts as long as the
-  // model.
+  // model. Threads that ask at once may each make one, since a fork could leave a lock held.
   template <typename Make>
   const auto& prepared(Device device, int form, const Make& make) const {
     using Prepared = decltype(make());
-    const std::scoped_lock lock(mutex_);
-    std::shared_ptr<const void>& known = prepared_[{device.kind, device.index, form}];
-    if (!known) known = std::make_shared<Prepared>(make());
-    return *static_cast<const Prepared*>(known.get());
+    const Forms::Key key{device.kind, device.index, form};
+    const void* known = forms_.find(key);
+    if (known == nullptr) known = forms_.add(key, std::make_shared<Prepared>(make()));
+    return *static_cast<const Prepared*>(known);
   }
 
  private:
   std::array<Layer, kLayers.size()> layers_;
   Family family_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::tuple<Device::Kind, int, int>, std::shared_ptr<const void>> prepared_;
+  mutable Forms forms_;
 };
 
 }  // namespace keenpoint
