@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "keenpoint/image.h"
 #include "rules/superpoint.h"
 
 namespace keenpoint {
@@ -18,7 +19,13 @@ struct LayerSpec {
   int side;
   bool pools;  // A 2x2 maximum follows, which drops an odd last row or column.
   std::array<std::string_view, kFamilies> names;
+
+  [[nodiscard]] int step() const { return pools ? 2 : 1; }
 };
+
+inline Shape output_of(Shape in, const LayerSpec& spec) {
+  return {in.width / spec.step(), in.height / spec.step(), spec.outputs, in.batch};
+}
 
 // clang-format off
 constexpr std::array<LayerSpec, 12> kLayers{{

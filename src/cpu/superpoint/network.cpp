@@ -155,10 +155,9 @@ class Backbone {
                                        kLeastStripTiles, kMostStripTiles);
     std::array<Shape, kBackboneLayers> shapes{image.shape};
     for (int i = 1; i < kBackboneLayers; ++i) {
-      const int step = kLayers[i].pools ? 2 : 1;
-      shapes[i] = {shapes[i - 1].width / step, shapes[i - 1].height / step, kLayers[i].outputs};
+      shapes[i] = output_of(shapes[i - 1], kLayers[i]);
       Stage& stage = stages_[i];
-      stage.side = kTileSide / step;
+      stage.side = kTileSide / kLayers[i].step();
       stage.across = divide_up(shapes[i].width, stage.side);
       stage.down = divide_up(shapes[i].height, stage.side);
       stage.strip = divide_up(strip_tiles, stage.across);

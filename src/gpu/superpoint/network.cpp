@@ -45,11 +45,6 @@ void launch_hopper(const Launcher& gpu, const LayerArg& layer, int batch) {
   launch_resident<20, 2>(gpu, "hopper_20_2", layer, batch);
 }
 
-Shape output_of(Shape in, const LayerSpec& spec) {
-  const int step = spec.pools ? 2 : 1;
-  return {in.width / step, in.height / step, spec.outputs, in.batch};
-}
-
 }  // namespace
 
 Network::Network(const Launcher& gpu, const Model& model, Convolver best)
