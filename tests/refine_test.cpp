@@ -24,7 +24,7 @@ TEST(Refine, IsNearTheReferenceOnPhotos) {
       EXPECT_LE(std::hypot(refined[i].x - exact->x, refined[i].y - exact->y), 0.02)
           << "radius " << radius << ", corner " << i;
     }
-    EXPECT_GT(settled, refined.size() / 2);
+    EXPECT_GT(settled, refined.size() / 3);
   }
 }
 

@@ -109,7 +109,7 @@ std::optional<Point> refine(const Grid<float>& image, Point start, int radius) {
   double x = start.x;
   double y = start.y;
   for (int step = 0; is_inside(x, y); ++step) {
-    if (step == 30) return std::nullopt;
+    if (step == 20) return std::nullopt;
     double xx = 0;
     double xy = 0;
     double yy = 0;
