@@ -122,7 +122,7 @@ TEST(OpenCvSlam, MatchesTurnedAndScaledPhotosAsWell) {
     Matches matches;
     for (const Photo& photo : photos()) {
       const cv::Mat image = as_mat(photo.grey);
-      cv::Mat homography = cv::Mat::eye(3, 3, CV_64F);
+      const cv::Mat homography = cv::Mat::eye(3, 3, CV_64F);
       cv::getRotationMatrix2D(cv::Point2f(image.size()) / 2, angle, scale)
           .copyTo(homography.rowRange(0, 2));
       cv::Mat warped;

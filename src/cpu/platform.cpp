@@ -30,8 +30,8 @@ class CpuPlatform final : public Platform {
     // so a loop over frames would hold hundreds of megabytes of gaps.
     std::size_t room = std::min<std::size_t>(bytes, PTRDIFF_MAX) + kAlignment;
     void* place = ::operator new(room);
-    const std::shared_ptr<void> block(place, [](void* memory) { ::operator delete(memory); });
-    return {block, std::align(kAlignment, bytes, place, room)};
+    std::shared_ptr<void> block(place, [](void* memory) { ::operator delete(memory); });
+    return {std::move(block), std::align(kAlignment, bytes, place, room)};
   }
 
   std::unique_ptr<Backend> make_backend(int /*index*/, const BackendOptions& options) override {

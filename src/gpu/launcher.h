@@ -66,7 +66,7 @@ class Launcher {
   template <typename T, typename Value>
   [[nodiscard]] ArrayArg<T> shares(ArrayView<Value> values, int batch) const {
     if (values.size == 0) return {};
-    return array<T>(values.data, values.size / batch * (sizeof(Value) / sizeof(T)));
+    return {runtime_.bind(values.data), static_cast<s64>(values.size / batch * sizeof(Value))};
   }
 
   // Scratch memory whose rows all take wide accesses.

@@ -79,7 +79,7 @@ KP_INLINE float offset_float(u32 word, int byte) {
 KP_INLINE float exact_root(float value) {
   const bool is_tiny = value < 0x1p-64F;
   const float scaled = is_tiny ? value * 0x1p96F : value;
-  float inverse = 0;
+  float inverse = 0;  // NOLINT(misc-const-correctness): the assembly writes it.
   asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(scaled));
   const float near = scaled * inverse;
   const float root = __fmaf_rn(__fmaf_rn(-near, near, scaled), inverse * 0.5F, near);

@@ -4,6 +4,8 @@
 #define __HIP_DISABLE_CPP_FUNCTIONS__  // NOLINT(bugprone-reserved-identifier)
 #define __HIP_PLATFORM_AMD__           // NOLINT(bugprone-reserved-identifier)
 #include <hip/hip_runtime_api.h>
+// HIP defines it away, and libstdc++ uses it as an attribute.
+#undef __noinline__
 
 #include "gpu/runtime/stream_platform.h"
 

@@ -18,11 +18,11 @@
 #define __builtin_amdgcn_kernarg_segment_ptr() ::keenpoint::emulated::running.argument
 
 #define __syncthreads ::keenpoint::emulated::barrier
-#define __syncthreads_or ::keenpoint::emulated::any
 #define __threadfence()
 #define __popc __builtin_popcount
 #define __ffs __builtin_ffs
 
+inline int __syncthreads_or(int value) { return keenpoint::emulated::any(value != 0) ? 1 : 0; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return 1UL * a * b >> 32; }
 
 template <typename T>
@@ -47,6 +47,9 @@ inline unsigned atomicExch(unsigned* word, unsigned value) {
 }
 inline unsigned atomicAdd(unsigned* word, unsigned value) {
   return atomicExch(word, *word + value);
+}
+inline unsigned atomicAnd(unsigned* word, unsigned value) {
+  return atomicExch(word, *word & value);
 }
 inline unsigned atomicOr(unsigned* word, unsigned value) { return atomicExch(word, *word | value); }
 inline unsigned atomicMin(unsigned* word, unsigned value) {
