@@ -25,9 +25,11 @@ add_executable(keenpoint_cli
   pictures/read.cpp pictures/write.cpp)
 set_target_properties(keenpoint_cli PROPERTIES OUTPUT_NAME keenpoint)
 # They run once, so optimising them further would only slow the build.
-set_source_files_properties(arguments.cpp json.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(arguments.cpp json.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O1> SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(keenpoint_cli PRIVATE .)
 target_compile_definitions(keenpoint_cli PRIVATE KEENPOINT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(keenpoint_cli PRIVATE keenpoint CLI11::CLI11 JPEG::JPEG
   nlohmann_json::nlohmann_json PkgConfig::DEFLATE PkgConfig::HDF5 PkgConfig::VIPS SQLite3::SQLite3
   TBB::tbb)
+keenpoint_precompile(keenpoint_cli <chrono> <fstream>)

@@ -23,6 +23,13 @@ function(keenpoint_embed target platform)
   target_sources(${target} PRIVATE "${source}")
 endfunction()
 
+# Only these sources get the vendor's headers, so that ccache serves the rest to any choice of back
+# ends.
+function(keenpoint_add_runtime target headers)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES INCLUDE_DIRECTORIES "${headers}")
+endfunction()
+
 function(keenpoint_cuda_architectures result)
   set(architectures ${KEENPOINT_CUDA_ARCHITECTURES})
   if(architectures STREQUAL "all")
@@ -85,8 +92,7 @@ function(keenpoint_add_cuda target)
     list(APPEND files "${output}")
   endforeach()
   keenpoint_embed(${target} cuda ${files})
-  target_sources(${target} PRIVATE gpu/runtime/cuda.cpp)
-  target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  keenpoint_add_runtime(${target} "${CUDAToolkit_INCLUDE_DIRS}" gpu/runtime/cuda.cpp)
 endfunction()
 
 # CMake's own HIP language does not work with Debian's layout of ROCm.
@@ -121,8 +127,7 @@ function(keenpoint_add_hip target)
     list(APPEND files "${output}")
   endforeach()
   keenpoint_embed(${target} hip ${files})
-  target_sources(${target} PRIVATE gpu/runtime/hip.cpp)
-  target_include_directories(${target} SYSTEM PRIVATE "${KEENPOINT_HIP_INCLUDE}")
+  keenpoint_add_runtime(${target} "${KEENPOINT_HIP_INCLUDE}" gpu/runtime/hip.cpp)
 endfunction()
 
 # Compiles a kernel file to SPIR-V. Any further arguments are flags.
@@ -160,7 +165,6 @@ function(keenpoint_add_opencl target)
   endforeach()
   keenpoint_embed(${target} opencl ${files})
   set_target_properties(${target} PROPERTIES KEENPOINT_OPENCL_FILES "${files}")
-  target_sources(${target} PRIVATE gpu/runtime/opencl.cpp gpu/runtime/opencl_device.cpp
-    gpu/runtime/program_cache.cpp gpu/runtime/spirv.cpp)
-  target_include_directories(${target} SYSTEM PRIVATE "${KEENPOINT_OPENCL_INCLUDE}")
+  keenpoint_add_runtime(${target} "${KEENPOINT_OPENCL_INCLUDE}" gpu/runtime/opencl.cpp
+    gpu/runtime/opencl_device.cpp gpu/runtime/program_cache.cpp gpu/runtime/spirv.cpp)
 endfunction()

@@ -8,6 +8,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE
   src/in_flight.cpp src/jobs.cpp src/layout.cpp src/map_call.cpp src/maps.cpp src/module.cpp
   src/numpy_arrays.cpp src/point_lists.cpp src/point_operations.cpp src/session.cpp
   src/superpoint.cpp src/thresholds.cpp)
+keenpoint_precompile(_core)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(_core PRIVATE keenpoint keenpoint_internals Python::NumPy)
 target_compile_definitions(_core PRIVATE KEENPOINT_VERSION="${PROJECT_VERSION}")

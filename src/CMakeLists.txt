@@ -18,6 +18,7 @@ foreach(folder core cpu superpoint gpu)
   target_sources(keenpoint PRIVATE ${sources})
 endforeach()
 add_library(keenpoint::keenpoint ALIAS keenpoint)
+keenpoint_precompile(keenpoint)
 
 set(kernels canny cells copy decode describe edges emit fast grey level mask network orb peaks pyramid
   quota rank refine response rounds shrink sobel structure thin threshold)

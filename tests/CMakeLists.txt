@@ -28,6 +28,8 @@ keenpoint_add_tests(keenpoint_tests harness/allocations.cpp
   peaks_test.cpp photos_test.cpp pyramid_test.cpp refine_test.cpp selection_test.cpp shrink_test.cpp
   sobel_test.cpp stages_test.cpp superpoint_test.cpp threshold_test.cpp types_test.cpp
   views_test.cpp weights_test.cpp)
+keenpoint_precompile(keenpoint_harness <gtest/gtest.h>)
+keenpoint_precompile(keenpoint_tests <gmock/gmock.h>)
 
 if(keenpoint_has_cuda)
   find_package(CUDAToolkit REQUIRED QUIET)

@@ -23,7 +23,7 @@ target_compile_options(keenpoint PRIVATE ${checks} ${one_target})
 target_compile_options(keenpoint PRIVATE -w)
 target_link_options(keenpoint PUBLIC -fsanitize=${KEENPOINT_SANITIZE})
 set_source_files_properties(../harness/engines.cpp TARGET_DIRECTORY keenpoint_harness
-  PROPERTIES COMPILE_OPTIONS "${one_target}")
+  PROPERTIES COMPILE_OPTIONS "${one_target}" SKIP_PRECOMPILE_HEADERS ON)
 
 if(KEENPOINT_SANITIZE STREQUAL thread)
   foreach(header blocked_range info parallel_for task_arena)
