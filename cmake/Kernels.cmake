@@ -27,6 +27,7 @@ endfunction()
 # ends.
 function(keenpoint_add_runtime target headers)
   target_sources(${target} PRIVATE ${ARGN})
+  list(REMOVE_ITEM headers ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
   set_source_files_properties(${ARGN} PROPERTIES INCLUDE_DIRECTORIES "${headers}")
 endfunction()
 
