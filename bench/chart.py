@@ -47,8 +47,8 @@ def main() -> None:
     plot = importlib.import_module("matplotlib.pyplot")
     plot.rcParams.update({"font.size": 9, "svg.hashsalt": "keenpoint"})
     figure, (cpu, gpu) = plot.subplots(1, 2, figsize=(9, 2.9), layout="constrained")
-    draw(cpu, "One CPU thread, times the fastest peer", first_table("CPU"), "overall")
-    draw(gpu, "GPU at 1080p, times the fastest peer", first_table("GPU"), "ratio")
+    draw(cpu, "One CPU thread", first_table("CPU"), "overall")
+    draw(gpu, "GPU, kernel time at 1080p", first_table("GPU"), "ratio")
     figure.savefig(DOCS / "speed.svg", metadata={"Date": None, "Creator": None})
 
 
