@@ -16,9 +16,10 @@ target_link_libraries(keenpoint_harness PUBLIC keenpoint_pictures keenpoint_inte
 function(keenpoint_add_tests name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE keenpoint_harness)
-  # A strict build allows no test to skip for want of data.
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES
-    FAIL_REGULAR_EXPRESSION "$<IF:$<BOOL:${KEENPOINT_STRICT}>,KEENPOINT_TEST_DATA is not set,\\[  FAILED  \\]>")
+  if(KEENPOINT_STRICT)
+    set(no_skips PROPERTIES FAIL_REGULAR_EXPRESSION "KEENPOINT_TEST_DATA is not set")
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST ${no_skips})
 endfunction()
 
 keenpoint_add_tests(keenpoint_tests harness/allocations.cpp
