@@ -48,6 +48,10 @@ class Parser {
     app_.option_defaults()->always_capture_default();
     app_.set_version_flag("--version", KEENPOINT_VERSION);
     app_.require_subcommand(0, 1);
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
+    // An example that is wrapped cannot be pasted.
+    app_.get_formatter()->enable_footer_formatting(false);
+#endif
     app_.footer(
         "Examples:\n"
         "  keenpoint fast photo.jpg --draw corners.png > corners.csv\n"

@@ -28,10 +28,14 @@ constexpr std::array kValueOfBit{-1.0F / 16, 1.0F / 16};
 // HDF5's own cache would grow with the number of images, to hundreds of megabytes.
 constexpr std::size_t kMetadataCacheBytes = 128 << 10;
 
+// HDF5 may abort if it closes anything after a write has failed. That ends the run anyway.
+bool is_disk_full = false;
+
 template <typename Result>
 Result check(Result result) {
   if (result >= 0) return result;
   if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) {
+    is_disk_full = true;
     throw std::system_error(errno, std::generic_category(), "cannot write the HDF5 file");
   }
   std::string cause;
@@ -48,7 +52,7 @@ class Handle {
   Handle(hid_t id) : id_(check(id)) {}
   Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
   ~Handle() {
-    if (id_ != H5I_INVALID_HID) H5Idec_ref(id_);
+    if (id_ != H5I_INVALID_HID && !is_disk_full) H5Idec_ref(id_);
   }
 
   operator hid_t() const { return id_; }
@@ -195,7 +199,10 @@ class HlocFile : public PointWriter {
     group.close();
   }
 
-  void close() override { file_.close(); }
+  void close() override {
+    check(H5Fflush(file_, H5F_SCOPE_LOCAL));
+    file_.close();
+  }
 
  private:
   void write_descriptors(hid_t group, const Keypoints& points) {
