@@ -163,3 +163,14 @@ def test_refine_is_corner_sub_pix(kind, photo):
     refined = points.refined(kind.put(photo), radius=4)
     assert np.mean(np.abs(kind.get(refined.xy) - theirs).max(axis=1) < 0.02) > 0.95
     assert refined.score is points.score
+
+
+@pytest.mark.parametrize("admitted", [np.uint8(255), True])
+def test_any_mask_holds_on_every_level(photo, admitted):
+    ones = np.zeros(photo.shape, np.uint8)
+    ones[:, 256:] = 1
+    expected = kp.fast(photo, levels=4, mask=ones)
+    assert set(expected.level) == {0, 1, 2, 3}
+    assert expected.xy[:, 0].min() > 255
+    mask = (ones * admitted).astype(np.asarray(admitted).dtype)
+    assert_same_points(kp.fast(photo, levels=4, mask=mask), expected)
