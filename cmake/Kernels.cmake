@@ -71,6 +71,8 @@ function(keenpoint_add_cuda target)
   message(STATUS "Keenpoint: CUDA ${CUDAToolkit_VERSION} for sm ${architectures}")
   # Fused multiply-adds would give other bits than the CPU's.
   set(flags -std=c++20 --fmad=false -Xfatbin=-compress-all $<$<BOOL:${KEENPOINT_STRICT}>:-Werror=all-warnings>)
+  # nvcc refuses a GCC that is newer than itself, which here only preprocesses.
+  list(APPEND flags -allow-unsupported-compiler)
   foreach(architecture IN LISTS architectures)
     list(APPEND targets -gencode=arch=compute_${architecture},code=sm_${architecture})
   endforeach()
