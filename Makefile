@@ -65,12 +65,14 @@ bench:
 	PYTHONPATH=build/bench/python $(TOOLS)/python/bin/python bench/superpoint_bench.py
 
 # Both go to dist/.
+WHEEL_ARCHITECTURES := all
 wheel:
 	@scripts/system-packages build python
 	@scripts/python-tools package
 	rm -rf build/wheel/raw
-	CMAKE_ARGS="$(CMAKE_FLAGS)" $(TOOLS)/python/bin/pip wheel . --no-deps \
-	  --wheel-dir build/wheel/raw -C build-dir=build/wheel -C cmake.define.KEENPOINT_CUDA_ARCHITECTURES=all
+	CMAKE_ARGS="$(CMAKE_FLAGS)" $(TOOLS)/python/bin/pip wheel . --no-deps --no-build-isolation \
+	  --wheel-dir build/wheel/raw -C build-dir=build/wheel \
+	  -C cmake.define.KEENPOINT_CUDA_ARCHITECTURES=$(WHEEL_ARCHITECTURES)
 	PATH="$(TOOLS)/python/bin:$$PATH" auditwheel repair --wheel-dir dist build/wheel/raw/*.whl
 
 deb:
