@@ -64,11 +64,11 @@ bench:
 	PYTHONPATH=build/bench/python $(TOOLS)/python/bin/python bench/gpu_peers_bench.py
 	PYTHONPATH=build/bench/python $(TOOLS)/python/bin/python bench/superpoint_bench.py
 
-# Both go to dist/.
+# Both go to dist/. The wheel is built in the tests' environment, so that ccache knows its sources.
 WHEEL_ARCHITECTURES := all
 wheel:
 	@scripts/system-packages build python
-	@scripts/python-tools package
+	@scripts/python-tools test package
 	rm -rf build/wheel/raw
 	CMAKE_ARGS="$(CMAKE_FLAGS)" $(TOOLS)/python/bin/pip wheel . --no-deps --no-build-isolation \
 	  --wheel-dir build/wheel/raw -C build-dir=build/wheel \
