@@ -37,7 +37,15 @@ void* operator new(std::size_t bytes, std::align_val_t alignment) {
 void* operator new(std::size_t bytes) {
   return operator new(bytes, std::align_val_t{alignof(std::max_align_t)});
 }
+// Arrays are spared. oneTBB's threads allocate one to start each other, and abort if that fails.
+void* operator new[](std::size_t bytes) {
+  void* const memory = std::malloc(std::max<std::size_t>(bytes, 1));
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete[](void* memory) noexcept { operator delete(memory); }
+void operator delete[](void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
 void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
   operator delete(memory);
