@@ -1,10 +1,11 @@
 // How the CPU's operations gain from all threads. It needs no peer. A measurement is named
-// threads/OPERATION/FRAMES/one|all.
+// threads/OPERATION/FRAMES/one|all, or threads/OPERATION/apart/one|all.
 
 #include <algorithm>
 #include <array>
 #include <iostream>
 #include <memory>
+#include <thread>
 
 #include "inputs.h"
 #include "keenpoint/keenpoint.h"
@@ -92,6 +93,29 @@ Job job_of(Operation operation, Shape shape, int threads) {
           }};
 }
 
+// The most that the machine's threads can gain: each works alone on a frame of its own, for long
+// enough to hide its start. Threads that share a core gain less than their number.
+constexpr Frames kApart{"apart", {1280, 720}};
+
+int thread_count(int threads) {
+  return threads > 0 ? threads : static_cast<int>(std::thread::hardware_concurrency());
+}
+
+Job job_apart(Operation operation, int threads) {
+  static constexpr auto kPixelsEach = 50'000'000;
+  std::vector<Job> jobs;
+  std::generate_n(std::back_inserter(jobs), thread_count(threads),
+                  [&] { return job_of(operation, kApart.shape, 1); });
+  const auto repeat = [](const Job& job) {
+    for (int i = 0; i < kPixelsEach / kApart.shape.width / kApart.shape.height; ++i) job.run();
+  };
+  return {[=] {
+            std::vector<std::jthread> team;
+            for (const Job& job : jobs) team.emplace_back(repeat, std::cref(job));
+          },
+          jobs.back().check};
+}
+
 std::string name_of(Operation operation, Frames frames, int threads) {
   return std::string("threads/") + operation.name + "/" + frames.name +
          (threads == 1 ? "/one" : "/all");
@@ -101,6 +125,7 @@ void print_gains() {
   std::vector<std::vector<std::string>> rows{{"operation"}};
   for (const Frames frames : kFrames)
     rows[0].insert(rows[0].end(), {frames.name + std::string(", us"), "gain"});
+  rows[0].emplace_back("gain of threads that work apart");
   for (const Operation operation : kOperations) {
     auto& row = rows.emplace_back(1, operation.name);
     for (const Frames frames : kFrames) {
@@ -108,6 +133,9 @@ void print_gains() {
       row.push_back(figure(all, 0));
       row.push_back(ratio(microseconds(name_of(operation, frames, 1)), all));
     }
+    const auto apart = microseconds(name_of(operation, kApart, 0));
+    row.push_back(ratio(microseconds(name_of(operation, kApart, 1)),
+                        apart.transform([](double time) { return time / thread_count(0); })));
   }
   print_table("Times on all threads, and the gain over one", rows);
 }
@@ -123,6 +151,12 @@ int main(int argc, char** argv) {
         add_measurement(name_of(operation, frames, threads),
                         [=] { return job_of(operation, frames.shape, threads); });
       }
+    }
+  }
+  for (const Operation operation : kOperations) {
+    for (const int threads : {1, 0}) {
+      add_measurement(name_of(operation, kApart, threads),
+                      [=] { return job_apart(operation, threads); });
     }
   }
   const bool right = run_measurements(argc, argv);

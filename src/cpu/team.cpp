@@ -16,9 +16,9 @@
 namespace keenpoint::cpu {
 namespace {
 
-// Chosen with the benchmark's cpu/*/all rows.
-constexpr double kLeastParallelNanoseconds = 60e3;
-constexpr double kLeastBandNanoseconds = 25e3;
+// Chosen with keenpoint_bench_threads, on 16 threads and on 2.
+constexpr double kLeastParallelNanoseconds = 25e3;
+constexpr double kLeastBandNanoseconds = 8e3;
 constexpr int kImagesPerThread = 4;  // From here on, whole images split evenly enough.
 
 // A child has none of oneTBB's threads, and one of them may have held a lock when it was forked. So
