@@ -174,6 +174,7 @@ const std::vector<GpuOperation>& gpu_operations() {
       {"fast", list(grey, fast), kHeadline},
       {"fast_no_nms", list(grey, fast, {.nms = false})},
       {"fast_best_1000", list(grey, fast, {.selection = {.max_points = 1000}})},
+      {"fast_cells", list(grey, fast, {.selection = {.cell = 50, .per_cell = 1}})},
       {"fast_masked", list(masked, fast)},
       {"fast_u16", list(kU16, fast)},
       {"fast_f32", list(kF32, fast)},
@@ -224,6 +225,8 @@ const std::vector<GpuOperation>& gpu_operations() {
       {"good_features_masked", list(masked, shi_tomasi, good_features)},
       {"good_features_u16", list(kU16, shi_tomasi, good_features)},
       {"good_features_f32", list(kF32, shi_tomasi, good_features)},
+
+      {"orb_points", list(grey, orb)},
 
       {"peaks_3x3_f32", list(responses, peaks, {.threshold = kHarrisThreshold}), kHeadline},
       {"peaks_9x9_f32", list(responses, peaks, {.radius = 4})},

@@ -20,8 +20,8 @@ endforeach()
 add_library(keenpoint::keenpoint ALIAS keenpoint)
 keenpoint_precompile(keenpoint)
 
-set(kernels canny cells copy decode describe edges emit fast grey level mask network orb peaks pyramid
-  quota rank refine response rounds shrink sobel structure thin threshold)
+set(kernels canny cells copy cull decode describe edges emit fast grey level mask merge network orb peaks
+  pyramid quota refine response rounds shrink sobel sort structure thin threshold)
 keenpoint_add_cuda(keenpoint ${kernels} hopper tensor)
 keenpoint_add_opencl(keenpoint ${kernels})
 keenpoint_add_hip(keenpoint ${kernels})

@@ -1,5 +1,6 @@
 #include "rules/selection.h"
 
+#include "gpu/kernels/sort.h"
 #include "harness/sweep.h"
 
 namespace keenpoint::test {
@@ -56,7 +57,7 @@ void expect_every_pixel_selected(const Grid<float>& scores, const ListSetup& set
 }
 
 TEST(Selection, RanksListsOfEveryNumberOfMergingPasses) {
-  for (const int length : {1023, 1024, 1025, 2049, 32'767, 32'768, 32'769}) {
+  for (const int length : {95, 96, 1025, 32'767, 32'768, 32'769, 40'000}) {
     const Grid<float> scores = convert<float>(noise(length, 1));
     for (const int most : {1, 1000, 1500, 1 << 30}) {
       expect_every_pixel_selected(scores, {.selection = {.max_points = most}});
@@ -65,6 +66,18 @@ TEST(Selection, RanksListsOfEveryNumberOfMergingPasses) {
   const Grid<float> scores = convert<float>(noise(1100, 1000));
   expect_every_pixel_selected(scores, {.selection = {.max_points = 1 << 30}});
   expect_every_pixel_selected(scores, {.selection = {.max_points = 3000, .min_distance = 9}});
+}
+
+// A GPU then finds nearly all keys in one bucket, which it has no room for.
+TEST(Selection, RanksAListWhoseSamplesAreAllWeak) {
+  constexpr int kLength = 12'000;
+  Grid<float> scores = convert<float>(noise(kLength, 1));
+  for (u32 bins = 2; bins <= gpu::kMostBins; bins *= 2) {
+    for (u32 i = 0; i < bins; ++i) scores.values[gpu::sample_place(i, bins, kLength)] = -0.5F;
+  }
+  for (const int most : {1, 7000, kLength}) {
+    expect_every_pixel_selected(scores, {.selection = {.max_points = most}});
+  }
 }
 
 TEST(Selection, TrimsALongListToAnyCapacity) {
@@ -83,7 +96,7 @@ TEST(Selection, SpacesAPlateauAtEveryKindOfDistance) {
 TEST(Selection, SpacesCrowdsAndCapsTheirCells) {
   const Grid<float> scores = convert<float>(noise(90, 60));
   for (const double distance : {0.0, 3.0, 30.0}) {
-    for (const int per_cell : {1, 700}) {
+    for (const int per_cell : {1, 5, 700}) {
       expect_every_pixel_selected(
           scores, {.selection = {.min_distance = distance, .cell = 40, .per_cell = per_cell}});
     }
@@ -95,6 +108,15 @@ TEST(Selection, SharesAPyramidsPointsAmongItsLevels) {
   for (const double distance : {0, 2}) {
     expect_detector(fast, reference::fast, Batch<std::uint8_t>{noise(200, 150)}, {.levels = 6},
                     {.selection = {.max_points = 2500, .min_distance = distance}}, random);
+  }
+}
+
+// So few points of so many make a GPU cull the list. The dots fade out on the coarser levels.
+TEST(Selection, PassesOnTheQuotasOfEmptyLevelsInALongList) {
+  Random random(1);
+  for (const Grey& image : {noise(400, 300), faint_dots_and_ten_strong()}) {
+    expect_detector(fast, reference::fast, Batch<std::uint8_t>{image}, {.levels = 6, .scale = 1.5},
+                    {.selection = {.max_points = 60}}, random);
   }
 }
 

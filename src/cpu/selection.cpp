@@ -67,7 +67,8 @@ LevelCounts count_by_level(std::span<Key> keys, const SelectionPlan& plan) {
 }
 
 u32 spare_places(const LevelCounts& counts, const SelectionPlan& plan) {
-  return rules::spare_places(counts.data(), plan.levels.data(), plan.level_count());
+  return rules::spare_places([&](int level) { return counts[level]; }, plan.levels.data(),
+                             plan.level_count());
 }
 
 // Of ranked keys, keeps each level's quota, and the best others in the spare places.

@@ -16,6 +16,7 @@ using KernelsBySize = std::array<const char*, 3>;
 constexpr KernelsBySize kWiden{"peaks_widen_8", "peaks_widen_16", "peaks_widen_32"};
 constexpr KernelsBySize kMap{"peaks_map_8", "peaks_map_16", "peaks_map_32"};
 constexpr KernelsBySize kMark{"peaks_mark_8", "peaks_mark_16", "peaks_mark_32"};
+constexpr KernelsBySize kMarkLive{"peaks_live_8", "peaks_live_16", "peaks_live_32"};
 
 template <typename Args>
 void launch_on_scores(const Launcher& gpu, const KernelsBySize& kernels, const ImageView& scores,
@@ -23,57 +24,81 @@ void launch_on_scores(const Launcher& gpu, const KernelsBySize& kernels, const I
   gpu.launch(kernels[size_of(scores.type) / 2], tiles_of(scores.shape), args);
 }
 
-ArrayArg<WindowBest> summarise_windows(const Launcher& gpu, const ImageView& scores, int radius) {
-  const auto take = [&] {
-    return gpu.scratch<WindowBest>(pixel_count(scores.shape), scores.shape.batch);
-  };
-  const std::array planes{take(), take()};
-  WidenArgs args{gpu.plane<const u8>(scores), scores.type, {}, {}, 0};
-  for (int pass = 0, reached = 0; reached < radius; ++pass, reached += args.step) {
-    args.from = std::exchange(args.to, planes[pass % 2]);
-    args.step = std::min(2 * reached + 1, radius - reached);
-    launch_on_scores(gpu, kWiden, scores, args);
+// The summaries that a radius too wide to search needs. Their memory serves every round.
+class Windows {
+ public:
+  Windows(const Launcher& gpu, const ImageView& scores, int radius)
+      : gpu_(gpu), scores_(scores), radius_(radius > kMaxSearchedRadius ? radius : 0) {
+    if (radius_ == 0) return;
+    for (ArrayArg<WindowBest>& plane : planes_)
+      plane = gpu.scratch<WindowBest>(pixel_count(scores.shape), scores.shape.batch);
   }
-  return args.to;
-}
 
-// Adds to the first round's marks.
-void play_later_rounds(const Launcher& gpu, const ImageView& scores, const PeakPlan& plan,
-                       ArrayArg<u32> kept) {
+  [[nodiscard]] ArrayArg<WindowBest> summarise(ArrayArg<u32> retired) const {
+    WidenArgs args{gpu_.plane<const u8>(scores_), scores_.type, {}, {}, retired, 0};
+    for (int pass = 0, reached = 0; reached < radius_; ++pass, reached += args.step) {
+      args.from = std::exchange(args.to, planes_[pass % 2]);
+      args.step = std::min(2 * reached + 1, radius_ - reached);
+      launch_on_scores(gpu_, kWiden, scores_, args);
+    }
+    return args.to;
+  }
+
+ private:
+  const Launcher& gpu_;
+  const ImageView& scores_;
+  int radius_;
+  std::array<ArrayArg<WindowBest>, 2> planes_{};
+};
+
+// Returns the marks that all rounds keep.
+ArrayArg<u32> play_rounds(const Launcher& gpu, const ImageView& scores, const Windows& windows,
+                          PeaksArgs peaks) {
   constexpr u32 kBlocksPerTile = 4;
   constexpr u32 kMostBlocks = 4096;
   const Shape shape = scores.shape;
+  const PeakPlan plan = peaks.plan;
   const Grid tiles = tiles_of(shape);
   const Grid grid{std::min(tiles.x * tiles.y * kBlocksPerTile, kMostBlocks), 1, tiles.images};
-  RoundsArgs args{
-      gpu.plane<const u8>(scores),
-      scores.type,
-      plan,
-      kept,
-      gpu.zeros(RoundsArgs::kCounters + std::size_t{tiles.x} * kWordsPerTileRow * shape.height,
-                shape.batch),
-      gpu.scratch<u32>(most_peaks(shape, plan.radius, plan.ties), shape.batch),
-      1};
-  gpu.launch("rounds_list", grid, args);
-  for (args.round = 2; args.round <= std::min(plan.rounds, kLastWideRound); ++args.round) {
-    gpu.launch("rounds_retire", grid, args);
-    gpu.launch("rounds_examine", grid, args);
+  const std::size_t words = std::size_t{tiles.x} * tiles.y * kWordsPerTileRow * kTileHeight;
+  const ArrayArg<u32> zeros = gpu.zeros(2 * words + RoundsArgs::kCounters, shape.batch);
+  peaks.marks = make_marks(gpu, shape);
+  RoundsArgs args{.scores = peaks.scores,
+                  .type = scores.type,
+                  .plan = plan,
+                  .fresh = peaks.marks.bits,
+                  .kept = zeros,
+                  .retired = zeros.after(words),
+                  .counters = zeros.after(2 * words),
+                  .list = gpu.scratch<u32>(most_peaks(shape, plan.radius, plan.ties), shape.batch),
+                  .round = 0};
+  while (args.round < std::min(plan.rounds, kLastWideRound)) {
+    if (args.round > 0) {
+      gpu.launch("rounds_retire", grid, args);
+      peaks.retired = args.retired;
+    }
+    peaks.windows = windows.summarise(peaks.retired);
+    launch_on_scores(gpu, args.round > 0 ? kMarkLive : kMark, scores, peaks);
+    ++args.round;
+    gpu.launch("rounds_list", blocks_for(divide_up<u64>(words, args.kThreads), shape.batch), args);
   }
   if (plan.rounds > kLastWideRound) gpu.launch("rounds_finish", {1, 1, tiles.images}, args);
+  return args.kept;
 }
 
 // Runs all that comes before the kernel that writes the result.
 PeaksArgs prepare(const Launcher& gpu, const ImageView& scores, const PeakPlan& plan) {
+  const Windows windows(gpu, scores, plan.radius);
   PeaksArgs args{};
   args.scores = gpu.plane<const u8>(scores);
   args.type = scores.type;
   args.plan = plan;
-  if (plan.radius > kMaxSearchedRadius) args.windows = summarise_windows(gpu, scores, plan.radius);
   if (plan.rounds > 1) {
-    args.marks = make_marks(gpu, scores.shape);
-    launch_on_scores(gpu, kMark, scores, args);
-    args.kept = args.marks.bits;
-    play_later_rounds(gpu, scores, plan, args.kept);
+    args.kept = play_rounds(gpu, scores, windows, args);
+    // The rounds have done the searching, so the last kernel needs no halo.
+    args.plan.radius = 0;
+  } else {
+    args.windows = windows.summarise({});
   }
   return args;
 }

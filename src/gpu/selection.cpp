@@ -5,8 +5,11 @@
 #include <cmath>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
+#include "gpu/kernels/cull.h"
 #include "gpu/kernels/list_arg.h"
+#include "gpu/kernels/sort.h"
 
 namespace keenpoint::gpu {
 namespace {
@@ -15,9 +18,20 @@ namespace {
 // H100 once; a batch shares them, down to the least. Chosen with gpu/good_features.
 constexpr u32 kEmitBlocks = 264;
 constexpr u32 kScoreBlocks = 1056;
-constexpr u32 kSortBlocks = 264;
+constexpr u32 kSortBlocks = 128;
 constexpr u32 kMergeBlocks = 1056;
 constexpr int kLeastShare = 8;
+// Most lists need no merging, and then each of its blocks only costs time.
+constexpr u32 kKeysPerMergeBlock = 1024;
+
+// Culling takes three launches, which pay only where the list can be so many times longer than the
+// result. Each key is compared with all the places of its cell, and each block with all of a level.
+struct CullLimits {
+  u32 most_places;
+  u32 least_surplus;
+};
+constexpr CullLimits kCellCull{16, 16};
+constexpr CullLimits kLevelCull{8192, 128};
 
 struct KernelPair {
   std::string_view wide;
@@ -48,6 +62,8 @@ class Selector {
     list_.out = destination.points();
     emit();
     if (rescoring != nullptr) rescore(*rescoring);
+    // Spacing comes first, and may drop the very keys that would have taken the places.
+    if (!plan_.is_spaced()) cull();
     if (plan_.ranked) rank();
     if (is_thinned()) thin();
     if (plan_.quotas > 0) apply_quotas();
@@ -130,13 +146,29 @@ class Selector {
                 OrbScoreArgs{by.pyramid.argument(gpu_), list_.state, list_.keys[0], by.response});
   }
 
+  void cull() {
+    const bool by_cells = plan_.per_cell > 0;
+    const u32 most_places = by_cells ? plan_.per_cell : plan_.quotas;
+    const std::size_t groups = by_cells ? plan_.cell_count() : plan_.level_count();
+    const CullLimits limits = by_cells ? kCellCull : kLevelCull;
+    const u64 marks = u64{search_.most_marks()} * std::min(batch_, kLeastShare);
+    if (most_places == 0 || most_places > limits.most_places ||
+        groups * most_places * limits.least_surplus > marks)
+      return;
+    const CullArgs args{list_, plan_.cells, most_places, gpu_.zeros(groups * most_places, batch_)};
+    const Grid grid = grid_for_keys(CullArgs::kThreads, kScoreBlocks);
+    gpu_.launch(by_cells ? "cull_note_cells" : "cull_note_levels", grid, args);
+    gpu_.launch(by_cells ? "cull_drop_cells" : "cull_drop_levels", grid, args);
+    std::swap(list_.keys[0], list_.keys[1]);
+  }
+
   void rank() const {
-    with_widest<kSortThreads>(
-        {"rank_sort", "rank_sort_narrow"}, [&](std::string_view kernel, auto threads) {
-          gpu_.launch(kernel, grid_for_keys(kRunLength, kSortBlocks), SortArgs<threads()>{list_});
-        });
+    with_widest<kSortThreads>({"sort_runs", "sort_runs_narrow"}, [&](std::string_view kernel,
+                                                                     auto threads) {
+      gpu_.launch(kernel, grid_for_keys(kSmallestBucket, kSortBlocks), SortArgs<threads()>{list_});
+    });
     for (int pass = 0; run_length_before(pass) < search_.most_marks(); ++pass) {
-      gpu_.launch("rank_merge", grid_for_keys(MergeArgs::kKeysPerBlock, kMergeBlocks),
+      gpu_.launch("merge_runs", grid_for_keys(kKeysPerMergeBlock, kMergeBlocks),
                   MergeArgs{list_, pass});
     }
   }

@@ -102,10 +102,11 @@ KP_INLINE u32 cell_of(Place place, CellGrid cells) {
          static_cast<u32>(place.x) / cells.side;
 }
 
-// The places in the levels' quotas that so many points on each leave unfilled.
-KP_INLINE u32 spare_places(const u32* counts, const Level* levels, int level_count) {
+// The places in the levels' quotas that `count_on(level)` points leave unfilled.
+template <typename Count>
+KP_INLINE u32 spare_places(const Count& count_on, const Level* levels, int level_count) {
   u32 spare = 0;
-  for (int i = 0; i < level_count; ++i) spare += SaturatedSub<u32>(levels[i].quota, counts[i]);
+  for (int i = 0; i < level_count; ++i) spare += SaturatedSub<u32>(levels[i].quota, count_on(i));
   return spare;
 }
 

@@ -113,6 +113,22 @@ struct alignas(Count * sizeof(T) < 16 ? Count * sizeof(T) : 16) Pack {
   }
 };
 
+// The bits of a word from `begin` up to `end`, which may be any numbers.
+KP_INLINE u32 bit_range(int begin, int end) {
+  const auto from = [](int bit) { return bit < 32 ? ~0U << rules::Max(bit, 0) : 0; };
+  return from(begin) & ~from(end);
+}
+
+// Gives each thread `count` places at the end of a list that all blocks add to. A block asks only
+// once, or its threads would queue for the list's size.
+template <int Threads>
+KP_INLINE u32 take_slots(const Block& block, u32* size, u32 count, u32& shared) {
+  const Scanned<u32> place = block.scan<Threads, u32>(count);
+  if (block.thread == 0 && place.total > 0) shared = atomic_add(size, place.total);
+  block.barrier();
+  return place.before + (count > 0 ? read_now(shared) : 0);
+}
+
 template <typename Visit>
 KP_INLINE void for_each_bit(u32 bits, const Visit& visit) {
   for (; bits != 0; bits &= bits - 1) visit(lowest_bit(bits));

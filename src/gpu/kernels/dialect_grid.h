@@ -73,6 +73,7 @@ struct GridThread {
 };
 
 KP_INLINE u32 read_now(const u32& word) { return word; }
+KP_INLINE u64 read_now(const u64& word) { return word; }
 
 KP_INLINE u32 atomic_add(u32* word, u32 value) { return atomicAdd(word, value); }
 KP_INLINE u32 atomic_or(u32* word, u32 value) { return atomicOr(word, value); }

@@ -145,6 +145,7 @@ struct Block : WorkItem {
 // For a word that is overwritten after a barrier while its old value is still in use. PoCL 7.1
 // would repeat a plain load on the far side of the barrier.
 KP_INLINE u32 read_now(const volatile u32& word) { return word; }
+KP_INLINE u64 read_now(const volatile u64& word) { return word; }
 
 KP_INLINE volatile atomic_uint* as_atomic(u32* word) {
   return reinterpret_cast<volatile atomic_uint*>(word);

@@ -9,12 +9,15 @@
 namespace keenpoint::gpu {
 
 constexpr int kDigits = 256;
+constexpr u32 kLoads = 4;  // That a thread has under way at once.
 
 template <int Threads>
 struct EmitShared {
   static_assert(Threads >= kDigits);
   u16 marks[Threads * 32];  // Bit numbers within the words that the block is at.
   u32 digit_counts[kDigits];
+  u32 total;
+  u32 before;
   u32 digit;
   u32 still_wanted;
 };
@@ -80,24 +83,33 @@ KP_INLINE void emit_marks(const Block& block, const EmitArgs<Threads>& args,
     return first + block.thread < end ? bits[first + block.thread] : 0;
   };
   u32 word = word_at(begin);
+  if (block.thread == 0) shared.total = shared.before = 0;
+  block.barrier();
 
   const u32* counts = open(block, args.all_counts);
   u32 own_total = 0;
   u32 own_before = 0;
-#pragma unroll 4
-  for (u32 i = block.thread; i < args.all_counts_size; i += Threads) {
-    own_total += counts[i];
-    own_before += i < args.first_count + first_band * tiles_across ? counts[i] : 0;
+  KP_NO_UNROLL
+  for (u32 first = block.thread; first < args.all_counts_size; first += kLoads * Threads) {
+    KP_UNROLL
+    for (u32 step = 0; step < kLoads; ++step) {
+      const u32 i = first + step * Threads;
+      const u32 count = i < args.all_counts_size ? counts[i] : 0;
+      own_total += count;
+      own_before += i < args.first_count + first_band * tiles_across ? count : 0;
+    }
   }
-  const u64 sums = block.scan<Threads, u64>(u64{own_total} << 32 | own_before).total;
-  const auto found = static_cast<u32>(sums >> 32);
-  auto next = static_cast<u32>(sums);
+  atomic_add(&shared.total, own_total);
+  atomic_add(&shared.before, own_before);
+  block.barrier();
+  const u32 found = shared.total;
+  u32 next = shared.before;
   if (block.x == 0 && block.thread == 0) {
     ListState& state = *open(block, list.state);
     state.levels[args.level_index] = args.level;
     state.level_starts[args.level_index] = next;
     if (args.level_index == 0) {
-      state.found = state.level_starts[list.level_count] = found;
+      state.found = state.listed = state.level_starts[list.level_count] = found;
       if (list.is_walked == 0) write_count(block, list, rules::Min<u32>(found, list.limit), found);
     }
   }

@@ -30,15 +30,38 @@ KP_INLINE void write_count(const Block& block, const ListArg& list, u32 size, u3
   *open(block, list.out.size) = size;
 }
 
-// Where the keys are after so many merging passes.
-KP_INLINE Key* keys_after(const Block& block, const ListArg& list, int passes) {
-  return passes % 2 == 0 ? open(block, list.keys[0]) : open(block, list.keys[1]);
+KP_INLINE u32 count_on(const ListState& state, int level) {
+  return state.level_starts[level + 1] - state.level_starts[level];
 }
 
-KP_INLINE int passes_to_rank(u32 found) {
+KP_INLINE u32 spare_places(const ListState& state, int level_count) {
+  return rules::spare_places([&](int level) -> u32 { return count_on(state, level); }, state.levels,
+                             level_count);
+}
+
+// Where the keys are after so many steps, of which sorting and each merging pass are one.
+KP_INLINE Key* keys_after(const Block& block, const ListArg& list, int steps) {
+  return steps % 2 == 0 ? open(block, list.keys[0]) : open(block, list.keys[1]);
+}
+
+KP_INLINE int steps_to_rank(u32 listed) {
   int passes = 0;
-  while (found > run_length_before(passes)) ++passes;
-  return passes;
+  while (listed > run_length_before(passes)) ++passes;
+  return 1 + passes;
+}
+
+// Only so many keys of any run can reach the result.
+KP_INLINE u32 useful_length(const ListArg& list) { return list.is_walked != 0 ? ~0U : list.limit; }
+
+// Puts a key at its rank in the run that starts at `first`. The last pass writes the result.
+KP_INLINE void place_key(const Block& block, const ListArg& list, u32 listed, int passes, u32 first,
+                         u32 rank, Key key) {
+  if (rank >= useful_length(list)) return;
+  if (list.is_walked == 0 && listed <= run_length_before(passes)) {
+    write_point(block, list, rank, locate(block, list, key));
+  } else {
+    keys_after(block, list, 1 + passes)[first + rank] = key;
+  }
 }
 
 // The score at a mark, in a map of u8 or f32.

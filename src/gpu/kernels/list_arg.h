@@ -19,7 +19,7 @@ struct ListArg {
 };
 
 // Sorting starts with runs of this length, and each pass merges this many.
-constexpr int kRunLength = 1024;
+constexpr int kRunLength = 1 << 15;
 constexpr int kMergeBits = 5;
 constexpr int kRunsPerMerge = 1 << kMergeBits;
 
@@ -29,7 +29,7 @@ KP_INLINE u64 run_length_before(int pass) { return u64{kRunLength} << (kMergeBit
 // These kernels come in two widths. The narrow one is for devices that cannot run the other.
 constexpr int kNarrowThreads = 256;
 constexpr int kEmitThreads = 512;
-constexpr int kSortThreads = kRunLength;
+constexpr int kSortThreads = 1024;
 constexpr int kWalkThreads = 1024;
 
 // For one level.

@@ -12,10 +12,11 @@ constexpr int kWordsPerTileRow = kTileWidth / 32;
 
 constexpr int kLevelSlots = 32;
 
-// Emitting fills all but the second.
+// Marking clears the first, and emitting fills the rest.
 struct ListState {
-  u32 found;
   u32 finished_blocks;
+  u32 found;
+  u32 listed;  // The keys that are ranked. Culling makes them fewer.
   Level levels[kLevelSlots];
   u32 level_starts[kLevelSlots + 1];  // The keys on the levels before each, and on all.
 };

@@ -22,6 +22,10 @@ struct MarkPeaksShared {
   MarkTile marks;
 };
 
+KP_INLINE bool is_marked(const Block& block, const ArrayArg<u32>& bits, u32 x, u32 y) {
+  return (open(block, bits)[y * block.count_x * kWordsPerTileRow + x / 32] >> (x % 32) & 1) != 0;
+}
+
 template <typename Score>
 KP_INLINE void widen_windows(const Block& block, const WidenArgs& args, NoShared& /*shared*/) {
   const Scores<Score> scores(open(block, args.scores), args.type);
@@ -31,7 +35,8 @@ KP_INLINE void widen_windows(const Block& block, const WidenArgs& args, NoShared
     y = rules::Min(rules::Max(y, 0), scores.height - 1);
     const u32 position = scores.position(x, y);
     if (args.from.address != 0) return open(block, args.from)[position];
-    return {scores.order(x, y), position, position};
+    const bool is_retired = args.retired.address != 0 && is_marked(block, args.retired, x, y);
+    return {is_retired ? s32{kNoScore} : scores.order(x, y), position, position};
   };
   for (int i = block.thread; i < kTileWidth * kTileHeight; i += WidenArgs::kThreads) {
     const int x = block.x * kTileWidth + i % kTileWidth;
@@ -113,6 +118,24 @@ KP_INLINE void load_orders(const Block& block, const PeaksArgs& args, const Scor
   }
 }
 
+// Takes the retired pixels out of the tile and its halo.
+KP_INLINE void hide_retired(const Block& block, const PeaksArgs& args, SearchedTile& tile) {
+  constexpr int kReach = kMaxSearchedRadius;
+  constexpr int kBytesAcross = (kTileWidth + 2 * kReach) / 8;
+  static_assert(kReach % 8 == 0);
+  const u32 pitch = block.count_x * kTileWidth / 8;
+  const auto* const bytes = reinterpret_cast<const u8*>(open(block, args.retired));
+  for (u32 i = block.thread; i < (kTileHeight + 2 * kReach) * kBytesAcross; i += Patch::kThreads) {
+    const int tile_x = static_cast<int>(i % kBytesAcross) * 8 - kReach;
+    const int tile_y = static_cast<int>(i / kBytesAcross) - kReach;
+    const u32 x = block.x * kTileWidth + tile_x;
+    const u32 y = block.y * kTileHeight + tile_y;
+    const bool exists = x / 8 < pitch && y < static_cast<u32>(args.scores.height);
+    for_each_bit(exists ? bytes[y * pitch + x / 8] : 0,
+                 [&](int bit) { *tile.at(tile_x + bit, tile_y) = kNoScore; });
+  }
+}
+
 KP_INLINE u32 find_peaks(const Block& block, const PeaksArgs& args, SearchedTile& tile,
                          const Patch& patch, s32 floor) {
   if (args.kept.address != 0) return read_marks(block, args.kept, patch);
@@ -165,7 +188,7 @@ KP_INLINE void suppress(const Block& block, const PeaksArgs& args, SearchedTile&
   }
 }
 
-template <typename Score>
+template <typename Score, bool HasRetired = false>
 KP_INLINE void mark_peaks(const Block& block, const PeaksArgs& args, MarkPeaksShared& shared) {
   const Scores<Score> scores(open(block, args.scores), args.type);
   const Patch patch(block);
@@ -174,6 +197,10 @@ KP_INLINE void mark_peaks(const Block& block, const PeaksArgs& args, MarkPeaksSh
   load_orders(block, args, scores, patch, shared.tile, rows);
   shared.marks.clear(block);
   block.barrier();
+  if constexpr (HasRetired) {
+    hide_retired(block, args, shared.tile);
+    block.barrier();
+  }
 
   const s32 floor = rules::corner_floor(args.plan.floor, args.quality, greatest);
   const u32 peaks = shared.marks.mark<const u8>(block, args.marks, scores, patch,
@@ -205,5 +232,8 @@ KP_KERNEL(peaks_map_32, PeaksArgs, SearchedTile, suppress<float>)
 KP_KERNEL(peaks_mark_8, PeaksArgs, MarkPeaksShared, mark_peaks<u8>)
 KP_KERNEL(peaks_mark_16, PeaksArgs, MarkPeaksShared, mark_peaks<s16>)
 KP_KERNEL(peaks_mark_32, PeaksArgs, MarkPeaksShared, mark_peaks<float>)
+KP_KERNEL(peaks_live_8, PeaksArgs, MarkPeaksShared, mark_peaks<u8, true>)
+KP_KERNEL(peaks_live_16, PeaksArgs, MarkPeaksShared, mark_peaks<s16, true>)
+KP_KERNEL(peaks_live_32, PeaksArgs, MarkPeaksShared, mark_peaks<float, true>)
 
 }  // namespace keenpoint::gpu

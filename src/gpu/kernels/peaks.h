@@ -24,6 +24,7 @@ struct WidenArgs {
   PixelType type;
   ArrayArg<WindowBest> from;  // If not given, the windows are single pixels.
   ArrayArg<WindowBest> to;
+  ArrayArg<u32> retired;  // As for the peaks.
   int step;
 };
 
@@ -33,6 +34,7 @@ struct PeaksArgs {
   PixelType type;
   ArrayArg<WindowBest> windows;  // Given past kMaxSearchedRadius.
   ArrayArg<u32> kept;            // If given, these marks are the peaks.
+  ArrayArg<u32> retired;         // If given, these marks are pixels that take no part.
   PeakPlan plan;
   ArrayArg<u32> greatest;  // If given, the floor is `quality` times this.
   float quality;

@@ -14,7 +14,6 @@ struct QuotaShared {
 
   // A bit for each thread whose key is on the level. The odd pitch spreads levels over the banks.
   u32 threads_on[kLevelSlots][kWords + 1];
-  u32 counts[kLevelSlots];
   u32 room[kLevelSlots];
 
   [[nodiscard]] KP_INLINE u32 count_before(int level, int thread) const {
@@ -30,19 +29,16 @@ KP_INLINE void apply_quotas(const Block& block, const QuotaArgs<Threads>& args,
   constexpr int kWords = QuotaShared<Threads>::kWords;
   const ListArg& list = args.list;
   const ListState& state = *open(block, list.state);
-  const u32 length = state.level_starts[list.level_count];
-  const Key* const keys = keys_after(block, list, passes_to_rank(state.found) + args.is_thinned);
+  const u32 length = args.is_thinned != 0 ? state.level_starts[list.level_count] : state.listed;
+  const Key* const keys = keys_after(block, list, steps_to_rank(state.listed) + args.is_thinned);
   const auto key_at = [&](u64 first) {
     return first + block.thread < length ? keys[first + block.thread] : 0;
   };
   Key next_key = key_at(0);
-  if (const int level = block.thread; level < list.level_count) {
-    shared.counts[level] = state.level_starts[level + 1] - state.level_starts[level];
-    shared.room[level] = state.levels[level].quota;
-  }
+  if (block.thread < list.level_count) shared.room[block.thread] = state.levels[block.thread].quota;
   block.barrier();
 
-  u32 spare = rules::spare_places(shared.counts, state.levels, list.level_count);
+  u32 spare = spare_places(state, list.level_count);
   u32 size = 0;
   for (u64 first = 0; first < length && size < list.limit; first += Threads) {
     const Key key = next_key;

@@ -1,6 +1,6 @@
-// The rounds of suppression after the first. Only pixels near what the last round kept can have
-// changed, so a round retires the windows of those points and then examines the windows twice as
-// wide. All rounds together so take time in proportion to the image, however many there are.
+// What lies between rounds of suppression: listing the points that a round kept, and retiring their
+// windows. After the wide rounds one block plays the rest. Only pixels near what the last round
+// kept can have changed, so all its rounds together take time in proportion to the image.
 
 #include "gpu/kernels/dialect.h"
 
@@ -34,7 +34,8 @@ class Board {
         thread_(block.thread),
         pitch_(divide_up<int>(scores_.width, kTileWidth) * kWordsPerTileRow),
         kept_(open(block, args.kept)),
-        counters_(open(block, args.state)),
+        retired_(open(block, args.retired)),
+        counters_(open(block, args.counters)),
         list_(open(block, args.list)) {}
 
   [[nodiscard]] KP_INLINE u32* size() const { return counters_; }
@@ -43,15 +44,17 @@ class Board {
     return round > 1 ? counters_[round - 1] : 0;
   }
 
-  KP_INLINE void list_first_round(const Block& block) const {
+  KP_INLINE void add(const Block& block, const u32* fresh, u32& shared) const {
     const u32 words = pitch_ * scores_.height;
-    for (u32 i = block.x * kThreads + thread_; i < words; i += block.count_x * kThreads) {
-      const u32 bits = kept_[i];
-      if (bits == 0) continue;
-      u32 slot = atomic_add(size(), count_bits(bits));
+    for (u32 first = block.x * kThreads; first < words; first += block.count_x * kThreads) {
+      const u32 i = first + thread_;
+      const u32 bits = i < words ? fresh[i] : 0;
+      if (bits != 0) kept_[i] |= bits;
+      u32 slot = take_slots<kThreads>(block, size(), count_bits(bits), shared);
       for_each_bit(bits, [&](int bit) {
         list_[slot++] = i / pitch_ * scores_.width + i % pitch_ * 32 + bit;
       });
+      block.rejoin();
     }
   }
 
@@ -74,7 +77,7 @@ class Board {
 
  private:
   [[nodiscard]] KP_INLINE u32& retired(int word, int y) const {
-    return counters_[RoundsArgs::kCounters + y * pitch_ + word];
+    return retired_[y * pitch_ + word];
   }
 
   [[nodiscard]] KP_INLINE bool is_kept(int x, int y) const {
@@ -124,9 +127,7 @@ class Board {
       const int top = y > 0 && is_kept(x, y - 1) ? y + reach : rules::Max(y - reach, 0);
       for (int row = top + thread_ % kGroup; row <= bottom; row += kGroup) {
         for (int word = left / 32; word <= right / 32; ++word) {
-          visit(word, row,
-                (~0U << rules::Max(left - word * 32, 0)) &
-                    (~0U >> rules::Max(word * 32 + 31 - right, 0)));
+          visit(word, row, bit_range(left - word * 32, right + 1 - word * 32));
         }
       }
     }
@@ -138,25 +139,19 @@ class Board {
   int thread_;
   int pitch_;
   u32* kept_;
+  u32* retired_;
   u32* counters_;
   u32* list_;
 };
 
-KP_INLINE void list_kept(const Block& block, const RoundsArgs& args, NoShared& /*shared*/) {
-  Board(block, args).list_first_round(block);
+KP_INLINE void list_kept(const Block& block, const RoundsArgs& args, u32& shared) {
+  Board(block, args).add(block, open(block, args.fresh), shared);
 }
 
 KP_INLINE void retire_windows(const Block& block, const RoundsArgs& args, NoShared& /*shared*/) {
   const Board board(block, args);
-  const int last = args.round - 1;
-  if (block.x == 0 && block.thread == 0) board.size_after(last) = *board.size();
-  board.retire({board.size_before(last), *board.size(), block.x, block.count_x});
-}
-
-KP_INLINE void examine_windows(const Block& block, const RoundsArgs& args, NoShared& /*shared*/) {
-  const Board board(block, args);
-  const int last = args.round - 1;
-  board.examine({board.size_before(last), board.size_after(last), block.x, block.count_x});
+  if (block.x == 0 && block.thread == 0) board.size_after(args.round) = *board.size();
+  board.retire({board.size_before(args.round), *board.size(), block.x, block.count_x});
 }
 
 KP_INLINE void play_to_end(const Block& block, const RoundsArgs& args, NoShared& /*shared*/) {
@@ -173,9 +168,8 @@ KP_INLINE void play_to_end(const Block& block, const RoundsArgs& args, NoShared&
   }
 }
 
-KP_KERNEL(rounds_list, RoundsArgs, NoShared, list_kept)
+KP_KERNEL(rounds_list, RoundsArgs, u32, list_kept)
 KP_KERNEL(rounds_retire, RoundsArgs, NoShared, retire_windows)
-KP_KERNEL(rounds_examine, RoundsArgs, NoShared, examine_windows)
 KP_KERNEL(rounds_finish, RoundsArgs, NoShared, play_to_end)
 
 }  // namespace keenpoint::gpu

@@ -17,9 +17,12 @@ struct RoundsArgs {
   PlaneArg<const u8> scores;
   PixelType type;
   PeakPlan plan;
-  ArrayArg<u32> kept;   // Laid out as marks are.
-  ArrayArg<u32> state;  // The counters, then the retired pixels likewise. It starts as zeros.
-  ArrayArg<u32> list;   // The raster positions of those kept, round after round.
+  ArrayArg<u32> fresh;  // The marks of the round that was just played.
+  // These three start as zeros. The first two are laid out as marks are.
+  ArrayArg<u32> kept;
+  ArrayArg<u32> retired;
+  ArrayArg<u32> counters;
+  ArrayArg<u32> list;  // The raster positions of those kept, round after round.
   int round;
 };
 

@@ -74,8 +74,7 @@ KP_INLINE bool keep_spaced(const Block& block, const ThinArgs<Threads>& args,
 
 // Whether a level has yet to fill its quota, and has the candidates to do so.
 KP_INLINE bool is_short(const ListState& state, const u32* on_level, int level) {
-  const u32 candidates = state.level_starts[level + 1] - state.level_starts[level];
-  return on_level[level] < rules::Min<u32>(state.levels[level].quota, candidates);
+  return on_level[level] < rules::Min<u32>(state.levels[level].quota, count_on(state, level));
 }
 
 template <int Threads, Record Spaced>
@@ -83,17 +82,17 @@ KP_INLINE void thin_list(const Block& block, const ThinArgs<Threads>& args,
                          ThinShared<Threads>& shared) {
   const ListArg& list = args.list;
   ListState& state = *open(block, list.state);
-  const u32 found = state.found;
-  const int passes = passes_to_rank(found);
-  const Key* const keys = keys_after(block, list, passes);
+  const u32 listed = state.listed;
+  const int steps = steps_to_rank(listed);
+  const Key* const keys = keys_after(block, list, steps);
   const auto key_at = [&](u64 first) {
-    return first + block.thread < found ? keys[first + block.thread] : 0;
+    return first + block.thread < listed ? keys[first + block.thread] : 0;
   };
   Key next_key = key_at(0);
 
   constexpr bool kIsShared = Spaced != Record::in_global;
   const PointTable spaced{{args.spacing, kIsShared ? ThinShared<Threads>::kSpacedHeads
-                                                   : rules::Min<u32>(found, args.most_spaced)},
+                                                   : rules::Min<u32>(listed, args.most_spaced)},
                           kIsShared ? shared.spaced_heads : open(block, args.heads),
                           kIsShared ? shared.spaced_nodes : open(block, args.nodes)};
   spaced.clear<Threads>(block);
@@ -106,17 +105,17 @@ KP_INLINE void thin_list(const Block& block, const ThinArgs<Threads>& args,
                              is_short(state, shared.on_level, block.thread));
   };
   u32 size = 0;
-  for (u64 first = 0; block.any(first < found && lacks_points(size)); first += Threads) {
+  for (u64 first = 0; block.any(first < listed && lacks_points(size)); first += Threads) {
     const Key key = next_key;
     next_key = key_at(first + Threads);
     const rules::Located point = locate(block, list, key);
     const bool is_spaced = keep_spaced<Threads, Spaced>(block, args, shared, spaced, point.place,
-                                                        first + block.thread < found, first == 0);
+                                                        first + block.thread < listed, first == 0);
     const bool keep = shared.queues.admit(block, args, point.place, is_spaced);
     if (keep && args.quotas > 0) atomic_add(&shared.on_level[point.level], 1);
     const Scanned<u32> place = block.scan<Threads, u32>(keep ? 1 : 0);
     const u32 index = size + place.before;
-    if (keep && args.quotas > 0) keys_after(block, list, passes + 1)[index] = key;
+    if (keep && args.quotas > 0) keys_after(block, list, steps + 1)[index] = key;
     if (keep && args.quotas == 0 && index < list.limit) write_point(block, list, index, point);
     size += place.total;
     block.rejoin();
@@ -126,7 +125,7 @@ KP_INLINE void thin_list(const Block& block, const ThinArgs<Threads>& args,
     for (int level = 0; level < list.level_count; ++level) {
       state.level_starts[level + 1] = state.level_starts[level] + shared.on_level[level];
     }
-    if (args.quotas == 0) write_count(block, list, rules::Min<u32>(size, list.limit), found);
+    if (args.quotas == 0) write_count(block, list, rules::Min<u32>(size, list.limit), state.found);
   }
 }
 

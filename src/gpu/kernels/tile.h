@@ -27,12 +27,6 @@ struct Patch {
   int y;
 };
 
-// The bits of a word from `begin` up to `end`, which may be any numbers.
-KP_INLINE u32 bit_range(int begin, int end) {
-  const auto from = [](int bit) { return bit < 32 ? ~0U << rules::Max(bit, 0) : 0; };
-  return from(begin) & ~from(end);
-}
-
 // For a place that is aligned. Through words, or the compiler takes small values apart.
 template <typename T, int Count>
 KP_INLINE Pack<T, Count> load_whole(const T* from) {
