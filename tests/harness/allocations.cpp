@@ -37,8 +37,10 @@ void* operator new(std::size_t bytes, std::align_val_t alignment) {
 void* operator new(std::size_t bytes) {
   return operator new(bytes, std::align_val_t{alignof(std::max_align_t)});
 }
-// Arrays are spared. oneTBB's threads allocate one to start each other, and abort if that fails.
+// Arrays are counted but never refused: oneTBB's threads allocate one to start each other, and
+// abort if that fails.
 void* operator new[](std::size_t bytes) {
+  ++keenpoint::test::allocations;
   void* const memory = std::malloc(std::max<std::size_t>(bytes, 1));
   if (memory == nullptr) throw std::bad_alloc();
   return memory;
