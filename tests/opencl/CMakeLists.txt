@@ -16,11 +16,11 @@ add_dependencies(keenpoint_opencl_tests keenpoint_opencl_layer keenpoint_opencl_
 
 # The tests of the kernels that scan and exchange, with those kernels on the wave logic of CUDA and
 # HIP. Each program's own list of modules stands in for the library's. .ci/opencl runs them.
-add_library(keenpoint_wave_cases OBJECT ../level_test.cpp ../selection_test.cpp)
+add_library(keenpoint_wave_cases OBJECT ../decode_test.cpp ../level_test.cpp ../selection_test.cpp)
 target_link_libraries(keenpoint_wave_cases PUBLIC keenpoint_harness)
 foreach(width 32 64)
   get_target_property(files keenpoint KEENPOINT_OPENCL_FILES)
-  foreach(name emit level quota sort thin)
+  foreach(name cull describe emit level quota rounds sort thin)
     set(file "${CMAKE_CURRENT_BINARY_DIR}/waves_${width}/${name}.spv")
     keenpoint_compile_for_opencl(${name} "${file}" -DKP_WAVE=${width})
     list(TRANSFORM files REPLACE ".*/${name}\\.spv" "${file}")
