@@ -19,10 +19,11 @@ KP_INLINE float sum_of_squares(const float* values) {
 
 // Completes two sums over the point's threads.
 KP_INLINE void add_parts(const Block& block, float& first, float& second) {
+  static_assert(kNormParts <= 32);
   KP_UNROLL_BARRIERS
   for (int distance = kNormParts / 2; distance > 0; distance /= 2) {
-    const u64 other = block.exchange<DescribeArgs::kThreads>(
-        u64{bits_as<u32>(second)} << 32 | bits_as<u32>(first), distance);
+    const u64 other =
+        block.exchange(u64{bits_as<u32>(second)} << 32 | bits_as<u32>(first), distance);
     first += bits_as<float>(static_cast<u32>(other));
     second += bits_as<float>(static_cast<u32>(other >> 32));
     block.rejoin();

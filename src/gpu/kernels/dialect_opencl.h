@@ -135,7 +135,6 @@ struct Block : WorkItem {
     return result;
   }
 
-  template <int Threads>
   [[nodiscard]] KP_INLINE u64 exchange(u64 value, int distance) const {
     return value_of(thread ^ distance, value);
   }

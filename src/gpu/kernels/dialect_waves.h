@@ -31,16 +31,9 @@ struct WaveBlock : Lanes {
             this->template shuffle<T>(across_waves, kWaves - 1)};
   }
 
-  // The value of thread `thread ^ distance`.
-  template <int Threads>
+  // The value of thread `thread ^ distance`, for a distance under 32.
   [[nodiscard]] KP_INLINE u64 exchange(u64 value, int distance) const {
-    if (distance < kWave) return this->shuffle_xor(value, distance);
-    auto* const values = this->template scratch<u64, Threads>();
-    values[thread] = value;
-    barrier();
-    value = values[thread ^ distance];
-    barrier();
-    return value;
+    return this->shuffle_xor(value, distance);
   }
 
  private:
